@@ -1,0 +1,1 @@
+"""Find toolchains, and compile with them. Nothing here knows how a port was made."""

@@ -1,0 +1,164 @@
+"""Compile and link a HIP program with AMD's compiler, for a 64-lane and a 32-lane GPU. Nothing is run.
+
+A result is cached under a hash of the compiler, the commands and every unit's preprocessed text, so a
+change to any header misses the cache wherever that header lies, and a moved folder still hits it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from porter import cache, process
+from porter.files import write_atomically
+from porter.program import Program, Unit
+from porter.runners import toolchains
+
+ARCHITECTURES = ("gfx90a", "gfx1030")
+
+_LIMITS = process.Limits(seconds=900, output_bytes=256 << 20)
+_CACHE = "hipcc-1"
+_LOG_CHARACTERS = 20_000
+_OFFLOAD = tuple(f"--offload-arch={name}" for name in ARCHITECTURES)
+_NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.M)
+_ERROR = re.compile(
+    r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
+)
+# Of a build's libraries, those that belong to the host. The rest are CUDA's, or the build's own.
+_HOST_LIBRARIES = frozenset({"m", "pthread", "dl", "rt", "z"})
+
+
+class Compiled(NamedTuple):
+    ok: bool
+    compiler: str  # its name and version
+    log: str
+    cause: str | None  # the first error, without its place
+
+
+class _Stopped(Exception):
+    """The compiler ran into a limit or a signal, which says nothing lasting about the program."""
+
+
+def compile_program(program: Program) -> Compiled | None:
+    """Build `program`, or return None if there is no hipcc. Units without a `main` need only compile."""
+    compiler = toolchains.find_hipcc()
+    if compiler is None:
+        return None
+    with tempfile.TemporaryDirectory(prefix="porter-hipcc-") as scratch:
+        build = _Build(compiler, program, Path(scratch))
+        try:
+            key = build.key()
+            if key is None:
+                return build.run()
+            entry = cache.directory(_CACHE) / f"{key}.json"
+            with suppress(OSError, ValueError, TypeError):
+                return Compiled(**json.loads(entry.read_bytes()))
+            compiled = build.run()
+        except _Stopped as stopped:
+            return Compiled(False, compiler.version, str(stopped), str(stopped))
+    if compiled.ok:  # a failure may come from a full disk or a library that is installed later
+        with suppress(OSError):
+            write_atomically(entry, json.dumps(compiled._asdict()).encode())
+    return compiled
+
+
+def first_error(log: str) -> str:
+    if found := _ERROR.search(log):
+        return (found[1] or found[2]).strip()
+    return log.strip().rpartition("\n")[2] or "the compiler failed without a message"
+
+
+class _Build:
+    """hipcc passes its arguments through a shell, quoting few of them. So it sees only plain names:
+    links in a scratch folder stand for the program's folders, and a header holds the macros."""
+
+    def __init__(self, compiler: toolchains.Compiler, program: Program, scratch: Path) -> None:
+        self._compiler = compiler
+        self._program = program
+        self._scratch = scratch
+        self._links: dict[Path, str] = {}
+        self._units = [self._unit_arguments(index, unit) for index, unit in enumerate(program.units)]
+        self._link_flags = [f"-l{name}" for name in program.libraries if name in _HOST_LIBRARIES]
+        if program.relocatable_device_code:
+            self._link_flags += ["-fgpu-rdc", "--hip-link"]
+
+    def key(self) -> str | None:
+        """None if a unit doesn't preprocess."""
+        changed = os.stat(self._compiler.command[0]).st_mtime_ns
+        ambient = sorted(item for item in os.environ.items() if item[0].startswith(("HIP", "ROCM")))
+        digest = hashlib.sha256(
+            repr((self._compiler, changed, ambient, self._units, self._link_flags)).encode()
+        )
+        for arguments in self._units:
+            text = self._hipcc([*arguments, "-E", "-P", "-o", "-"])
+            if not text.ok:
+                return None
+            digest.update(hashlib.sha256(text.stdout).digest())
+        return digest.hexdigest()
+
+    def run(self) -> Compiled:
+        objects = [f"unit{index}.o" for index in range(len(self._units))]
+        steps = [[*unit, "-c", "-o", name] for unit, name in zip(self._units, objects, strict=True)]
+        link = [*_OFFLOAD, *objects, "-o", "program", *self._link_flags]
+        log = ""
+        for step in [*steps, link]:
+            finished = self._hipcc(step)
+            said = self._with_real_paths((finished.stderr + finished.stdout).decode(errors="replace"))
+            if finished.ok:
+                log += said
+            elif step is not link or not _NO_MAIN.search(said):
+                return Compiled(False, self._compiler.version, said[:_LOG_CHARACTERS], first_error(said))
+        return Compiled(True, self._compiler.version, log[:_LOG_CHARACTERS], None)
+
+    def _hipcc(self, arguments: Sequence[str]) -> process.Finished:
+        environment = {**toolchains.environment(), "TMPDIR": str(self._scratch)}
+        command = [*self._compiler.command, *arguments]
+        finished = process.run(command, cwd=self._scratch, env=environment, limits=_LIMITS)
+        if finished.stopped:
+            raise _Stopped(f"hipcc was stopped at its {finished.stopped} limit")
+        if finished.signal:
+            raise _Stopped(f"hipcc was ended by {finished.signal}")
+        return finished
+
+    def _unit_arguments(self, index: int, unit: Unit) -> list[str]:
+        lines = [f"#define {_definition(define)}" for define in unit.defines]
+        lines += [f'#include "{self._plain(path.parent)}/{path.name}"' for path in unit.forced_includes]
+        lines.append(f'#include "{self._plain(unit.path.parent)}/{unit.path.name}"\n')
+        name = f"unit{index}.c" if unit.language == "c" else f"unit{index}.hip"
+        (self._scratch / name).write_bytes(os.fsencode("\n".join(lines)))
+        flags = ["-O2", *(f"-I{self._plain(folder)}" for folder in unit.include_dirs)]
+        if unit.language == "c":
+            return [*flags, "-x", "c", name]
+        flags.append(f"-std={_standard(unit)}")
+        if self._program.relocatable_device_code:
+            flags.append("-fgpu-rdc")
+        return [*_OFFLOAD, *flags, name]
+
+    def _plain(self, folder: Path) -> str:
+        if folder not in self._links:
+            self._links[folder] = f"folder{len(self._links)}"
+            (self._scratch / self._links[folder]).symlink_to(folder, target_is_directory=True)
+        return self._links[folder]
+
+    def _with_real_paths(self, log: str) -> str:
+        folders = {name: str(folder) for folder, name in self._links.items()}
+        log = re.sub(r"^In file included from unit\d+\.\w+:\d+:\n", "", log, flags=re.M)
+        return re.sub(r"(?:\./)?\b(folder\d+)(?=/)", lambda found: folders.get(found[1], found[0]), log)
+
+
+def _definition(define: str) -> str:
+    name, equals, value = define.partition("=")
+    return f"{name} {value if equals else 1}"
+
+
+def _standard(unit: Unit) -> str:
+    """The helper header needs C++17, so an older standard is raised to it."""
+    newer = unit.standard and re.fullmatch(r"(?:c|gnu)\+\+2\w", unit.standard)
+    return newer[0] if newer else "c++17"

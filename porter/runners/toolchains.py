@@ -1,0 +1,75 @@
+"""Find the compilers on this machine: named by a variable, on PATH, or installed by `porter setup`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from porter import cache, process
+
+_PROBE = process.Limits(seconds=60)
+
+
+class Compiler(NamedTuple):
+    command: tuple[str, ...]
+    version: str  # one line, such as "g++ (Debian 12.2.0-14) 12.2.0"
+    is_clang: bool
+
+
+def installed_prefix(name: str) -> Path:
+    """Where `porter setup` puts the toolchain called `name`."""
+    return cache.root() / "toolchains" / name
+
+
+def find_cxx() -> Compiler | None:
+    """The C++ compiler that builds programs for the emulator. A set CXX is the only one tried."""
+    return _first(_candidates("CXX", ["c++", "g++", "clang++", str(installed_prefix("cxx") / "bin/c++")]))
+
+
+def find_hipcc() -> Compiler | None:
+    """AMD's compiler. A set HIPCC is the only one tried, so `HIPCC=none` turns it off."""
+    rocm = os.environ.get("ROCM_PATH", "/opt/rocm")
+    places = ["hipcc", f"{rocm}/bin/hipcc", str(installed_prefix("hip") / "bin/hipcc")]
+    return _first(_candidates("HIPCC", places))
+
+
+def environment() -> dict[str, str]:
+    """For running a compiler. Without HIP_PLATFORM, hipcc hands over to nvcc where it finds one, and
+    without a default target it starts a slow search for GPUs that fails noisily where there are none."""
+    return {**os.environ, "HIP_PLATFORM": "amd", "HCC_AMDGPU_TARGET": "gfx90a", "LC_ALL": "C"}
+
+
+def _candidates(variable: str, defaults: list[str]) -> Iterator[tuple[str, ...]]:
+    try:
+        chosen = shlex.split(os.environ.get(variable, ""))
+    except ValueError:
+        return
+    for name, *flags in [chosen] if chosen else [[name] for name in defaults]:
+        if path := shutil.which(name):
+            yield (os.path.abspath(path), *flags)
+
+
+def _first(commands: Iterator[tuple[str, ...]]) -> Compiler | None:
+    return next(filter(None, map(_identify, commands)), None) if process.SUPPORTED else None
+
+
+@lru_cache
+def _identify(command: tuple[str, ...]) -> Compiler | None:
+    try:
+        answer = process.run([*command, "--version"], cwd="/", env=environment(), limits=_PROBE)
+    except OSError:
+        return None
+    text = answer.stdout.decode(errors="replace").strip()
+    if not answer.ok or not text:
+        return None
+    version = text.splitlines()[0]
+    if hip := re.search(r"HIP version: (\S+)", text):
+        clang = re.search(r"clang version (\S+)", text)
+        version = f"hipcc {hip[1]}" + (f" (clang {clang[1]})" if clang else "")
+    return Compiler(command, version, "clang" in text)
