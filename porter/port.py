@@ -1,0 +1,29 @@
+"""The result of a translation, before anything is written to disk."""
+
+from __future__ import annotations
+
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from porter.diagnostics import Diagnostic
+from porter.program import Program
+
+
+class PortedFile(NamedTuple):
+    path: PurePosixPath  # relative to the output folder
+    content: bytes
+    source: Path | None  # None for a file that porter generates
+
+
+class Port(NamedTuple):
+    """Every path in `files`, `main` and `programs` is relative to the output folder."""
+
+    target: str
+    files: tuple[PortedFile, ...]
+    main: PurePosixPath | None  # the port of the file that was named, or of a folder's only main unit
+    programs: tuple[Program, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def refused(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
