@@ -1,1 +1,35 @@
+"""Port CUDA to other GPUs, and show that the port computes the same. docs/api.md has the details.
+
+Only the names in `__all__` are public. Each loads on first use, to keep the command quick to start.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from porter.api.checking import Check, check
+    from porter.api.translation import Translation, translate
+    from porter.errors import PorterError
+
 __version__ = "0.1.0"
+__all__ = ["Check", "PorterError", "Translation", "check", "translate"]
+
+_MODULES = {
+    "Check": "porter.api.checking",
+    "PorterError": "porter.errors",
+    "Translation": "porter.api.translation",
+    "check": "porter.api.checking",
+    "translate": "porter.api.translation",
+}
+
+if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'porter' has no attribute {name!r}")
+        __import__(_MODULES[name])
+        return getattr(sys.modules[_MODULES[name]], name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,10 +1,26 @@
-"""Writing a file so that no reader, and no crash, ever sees half of it."""
+"""Reading lists and settings as people save them, and writing so that nobody sees half a file."""
 
 from __future__ import annotations
 
+import codecs
 import os
 from contextlib import suppress
 from pathlib import Path
+
+from porter.errors import PorterError
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark. Other bytes pass through, as they do in file names."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise PorterError(f"{path}: {error.strerror}") from error
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="replace")
+    if b"\0" in content:
+        raise PorterError(f"{path}: not a text file (save it as UTF-8)")
+    return content.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
 
 
 def stage(path: Path, content: bytes) -> Path:

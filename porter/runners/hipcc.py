@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from porter import cache, process
 from porter.files import write_atomically
+from porter.libraries import kept_libraries
 from porter.program import Program, Unit
 from porter.runners import toolchains
 
@@ -31,8 +32,6 @@ _NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.
 _ERROR = re.compile(
     r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
 )
-# Of a build's libraries, those that belong to the host. The rest are CUDA's, or the build's own.
-_HOST_LIBRARIES = frozenset({"m", "pthread", "dl", "rt", "z"})
 
 
 class Compiled(NamedTuple):
@@ -85,7 +84,7 @@ class _Build:
         self._scratch = scratch
         self._links: dict[Path, str] = {}
         self._units = [self._unit_arguments(index, unit) for index, unit in enumerate(program.units)]
-        self._link_flags = [f"-l{name}" for name in program.libraries if name in _HOST_LIBRARIES]
+        self._link_flags = [f"-l{name}" for name in kept_libraries(program)]
         if program.relocatable_device_code:
             self._link_flags += ["-fgpu-rdc", "--hip-link"]
 

@@ -1,0 +1,1 @@
+"""The pipelines behind the commands and behind `porter.translate` and `porter.check`."""

@@ -1,0 +1,211 @@
+"""Guess a build from the sources alone: one program for each `main`, with the units that lie near it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from porter.builds.build import Dialect
+from porter.output import manifest
+from porter.program import Language, Program, Unit
+
+UNIT_SUFFIXES = frozenset({".cu", ".hip", ".c", ".cpp", ".cc", ".cxx", ".c++", ".C"})
+HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".tpp", ".ipp"})
+
+_BYTES_READ = 32 << 20
+# Patterns stay uncompiled until used: a single .cu file needs few of them.
+_NOT_CODE = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)|\"[^\"\\\n]*(?:\\.[^\"\\\n]*)*\"?|'\\?.'"
+_INCLUDE = rb'#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]'
+_MAIN = rb"main(?<![\w.:>]main)\s*\([^;{]{0,400}\{"
+_DEVICE_CODE = rb"__(?:global|device)__|<<<"
+
+
+class Outline(NamedTuple):
+    has_main: bool
+    has_device_code: bool
+    includes: tuple[tuple[str, bool], ...]  # each name, and whether it was in quotes
+
+
+def outline(path: Path) -> Outline:
+    text = _searchable(path)
+    code = re.sub(_NOT_CODE, b"", text)
+    return Outline(_defines_main(code), re.search(_DEVICE_CODE, code) is not None, _includes(text))
+
+
+def has_main(program: Program) -> bool:
+    """Whether a unit, or a file that one includes, defines `main`."""
+    pending = [(unit.path, unit) for unit in program.units]
+    seen = {path for path, _ in pending}
+    for path, unit in pending:
+        text = _searchable(path)
+        if b"main" in text and _defines_main(re.sub(_NOT_CODE, b"", text)):
+            return True
+        for name, _ in _includes(text):
+            places = (os.path.realpath(folder / name) for folder in (path.parent, *unit.include_dirs))
+            found = next((Path(place) for place in places if os.path.isfile(place)), None)
+            if found and found not in seen:
+                seen.add(found)
+                pending.append((found, unit))
+    return False
+
+
+def _searchable(path: Path) -> bytes:
+    """An unreadable file looks empty here; whatever reads it in earnest reports the cause."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(min(_BYTES_READ, os.fstat(file.fileno()).st_size)).replace(b"\0", b"")  # UTF-16
+    except OSError:
+        return b""
+
+
+def _defines_main(code: bytes) -> bool:
+    return re.search(_MAIN, code) is not None
+
+
+def _includes(text: bytes) -> tuple[tuple[str, bool], ...]:
+    found = re.findall(_INCLUDE + b"|" + _NOT_CODE, text)
+    return tuple((os.fsdecode(name).replace("\\", "/"), mark == b'"') for mark, name in found if name)
+
+
+def stem(path: Path) -> str:
+    """The name without its suffixes, of which HIP files often have two: `a.cu.hip`, `a.hip.cpp`."""
+    inner = Path(path.stem)
+    return inner.stem if inner.suffix in (".cu", ".hip") else inner.name
+
+
+def macro_name(define: str) -> str:
+    return define.partition("=")[0].partition("(")[0]
+
+
+def guess_language(path: Path, dialect: Dialect) -> Language:
+    if path.suffix == ".c":
+        return dialect if outline(path).has_device_code else "c"
+    if dialect == "hip" or path.suffix not in UNIT_SUFFIXES - {".cu", ".hip"}:
+        return dialect
+    return "cuda" if outline(path).has_device_code else "c++"
+
+
+def hip_twin(path: Path) -> Path:
+    """The port of `path` that a renaming tool left beside it or in its place, or else `path`."""
+    names = (f"{path.stem}.hip", f"{path.name}.hip", f"{path.stem}.hip.cpp")
+    return next((path.with_name(name) for name in names if os.path.isfile(path.with_name(name))), path)
+
+
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+    """Sources and headers, leaving out hidden folders, CMake's own files and earlier ports."""
+    for parent, folders, names in os.walk(folder):
+        here = Path(parent)
+        folders[:] = [name for name in sorted(folders) if _is_worth_entering(here / name, skip)]
+        for name in sorted(names):
+            path = here / name
+            is_source = path.suffix in UNIT_SUFFIXES or path.suffix in HEADER_SUFFIXES
+            if is_source and not name.startswith(".") and os.path.isfile(path):
+                yield path
+
+
+def _is_worth_entering(folder: Path, skip: Callable[[Path], bool]) -> bool:
+    if folder.name.startswith(".") or folder.name == "CMakeFiles" or os.path.islink(folder):
+        return False
+    generated = (manifest.NAME, "CMakeCache.txt", "pyvenv.cfg")
+    return not any(os.path.exists(folder / name) for name in generated) and not skip(folder)
+
+
+def guess_programs(folder: Path, files: Sequence[Path], dialect: Dialect) -> list[Program]:
+    if dialect == "hip":
+        files = [path for path in files if hip_twin(path) == path]
+    else:
+        files = [path for path in files if ".hip" not in path.suffixes]
+    graph = IncludeGraph(files)
+    paths = [path for path in files if path.suffix in UNIT_SUFFIXES and path not in graph.included]
+    if not paths:  # a header-only library
+        paths = [path for path in files if path not in graph.included]
+    units = [Unit(path, graph.language(path, dialect), graph.include_dirs(path)) for path in paths]
+    return group(folder, units, graph)
+
+
+def group(folder: Path, units: Sequence[Unit], graph: IncludeGraph) -> list[Program]:
+    """Give each unit without a `main` to the programs that likeliest need it."""
+    members = {unit: [unit] for unit in units if graph.has_main(unit.path)}
+    homes = {main.path.parent for main in members}
+    unclaimed = []
+    for unit in units:
+        if unit in members:
+            continue
+        home = next((parent for parent in unit.path.parents if parent in homes), None)
+        neighbours = [main for main in members if main.path.parent == home]
+        users = [main for main in neighbours or members if graph.uses_header_of(main.path, unit.path)]
+        for main in users or neighbours or (list(members) if len(members) == 1 else []):
+            members[main].append(unit)
+        if not (users or neighbours or len(members) == 1):
+            unclaimed.append(unit)
+    programs = [
+        Program(stem(main.path), folder if len(members) == 1 else main.path.parent, tuple(linked))
+        for main, linked in members.items()
+    ]
+    if unclaimed:
+        name = stem(unclaimed[0].path) if len(unclaimed) == 1 else folder.name
+        programs.append(Program(name, folder, tuple(unclaimed)))
+    return programs
+
+
+class IncludeGraph:
+    """Which of a folder's files include which, ignoring conditions."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._outlines = {path: outline(path) for path in files}
+        self._by_name: dict[str, list[Path]] = {}
+        for path in self._outlines:
+            self._by_name.setdefault(path.name, []).append(path)
+        self._edges = {path: dict(self._resolve(path)) for path in self._outlines}
+        self._closures: dict[Path, list[Path]] = {}
+        self.included = {file for path, edges in self._edges.items() for file in edges if file != path}
+
+    def has_main(self, path: Path) -> bool:
+        return any(self._outlines[file].has_main for file in self._closure(path))
+
+    def language(self, path: Path, dialect: Dialect) -> Language:
+        if path.suffix == ".c" and not self._outlines[path].has_device_code:
+            return "c"
+        is_host_file = dialect == "cuda" and path.suffix in UNIT_SUFFIXES - {".cu"}
+        return "c++" if is_host_file and not self._outlines[path].has_device_code else dialect
+
+    def include_dirs(self, path: Path) -> tuple[Path, ...]:
+        needed = (folder for file in self._closure(path) for folder in self._edges[file].values())
+        return tuple(dict.fromkeys(folder for folder in needed if folder))
+
+    def uses_header_of(self, user: Path, unit: Path) -> bool:
+        names = {stem(file) for file in self._closure(user)[1:]}
+        return stem(unit) in names or any(stem(file) in names for file in self._closure(unit)[1:])
+
+    def _closure(self, path: Path) -> list[Path]:
+        if path not in self._closures:
+            reached, seen = [path], {path}
+            for file in reached:
+                reached += [other for other in self._edges[file] if other not in seen]
+                seen.update(self._edges[file])
+            self._closures[path] = reached
+        return self._closures[path]
+
+    def _resolve(self, path: Path) -> Iterator[tuple[Path, Path | None]]:
+        """Each included file, and the folder that must be on the include path to find it."""
+        for name, quoted in self._outlines[path].includes:
+            namesakes = self._by_name.get(name.rpartition("/")[2])
+            if not namesakes:
+                continue
+            beside = Path(os.path.normpath(path.parent / name))
+            if beside in self._outlines:
+                yield beside, None if quoted else path.parent
+                continue
+            parts = Path(name).parts
+            matches = [(file, file.parents[len(parts) - 1]) for file in namesakes if _ends_with(file, parts)]
+            if not quoted:  # <math.h> must not find a user's util/math.h
+                matches = [match for match in matches if match[1].name in ("include", "inc")]
+            if matches:
+                yield max(matches, key=lambda match: len(os.path.commonpath([path, match[1]])))
+
+
+def _ends_with(path: Path, parts: tuple[str, ...]) -> bool:
+    return len(path.parts) > len(parts) and path.parts[-len(parts) :] == parts

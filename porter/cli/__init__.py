@@ -1,0 +1,95 @@
+"""The `porter` command. Only the chosen command's module is loaded, to keep start-up short."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+
+import porter
+from porter.cli import console, options
+from porter.errors import PorterError
+
+COMMANDS = {
+    "translate": "port a CUDA file or folder",
+    "check": "run an original and its port, and compare them",
+    "eval": "score a folder of programs",
+    "explain": "show the page for a diagnostic code or a CUDA name",
+    "doctor": "say what can be translated, compiled and run on this machine",
+    "setup": "install a toolchain, without root",
+}
+
+_BAD_USAGE = 2
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    split = words.index("--") if "--" in words else len(words)
+    console.tolerate_any_text()
+    try:
+        status = _run_reporting_errors(words[:split], words[split + 1 :])
+        sys.stdout.flush()
+    except OSError as error:  # the streams themselves have failed
+        if not isinstance(error, BrokenPipeError):
+            console.log(f"error: can't write the result ({error.strerror})")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit
+        return _BROKEN_PIPE if isinstance(error, BrokenPipeError) else _BAD_USAGE
+    return status
+
+
+def _run_reporting_errors(words: list[str], program_arguments: list[str]) -> int:
+    status = _BAD_USAGE
+    try:
+        return _run(words, program_arguments)
+    except BrokenPipeError:
+        raise
+    except PorterError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    except MemoryError:
+        message = "out of memory"
+    except KeyboardInterrupt:
+        message, status = "interrupted", console.INTERRUPTED
+    console.log(f"error: {message}")
+    if "--json" in words:
+        console.print_json({"schema": 1, "error": message})
+    return status
+
+
+def _run(words: list[str], program_arguments: list[str]) -> int:
+    name = words[0] if words else ""
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if name in ("-V", "--version"):
+        print(f"porter {porter.__version__}")
+        return 0
+    if name not in COMMANDS:
+        problem = f"{name!r} is not a command" if name else "a command is needed"
+        raise PorterError(f"{problem}\n\n{_overview()}")
+    __import__(f"porter.cli.{name}")
+    command = sys.modules[f"porter.cli.{name}"]
+    parser = options.Parser(f"porter {name}", command.__doc__)
+    command.add_options(parser)
+    chosen = parser.parse_intermixed_args(words[1:]) if name == "check" else parser.parse_args(words[1:])
+    if program_arguments and "arguments" not in chosen:
+        parser.error("this command takes no arguments after --")
+    chosen.arguments = program_arguments
+    status: int = command.run(chosen)
+    return status
+
+
+def _overview() -> str:
+    return "\n".join(
+        [
+            "usage: porter COMMAND ...",
+            "",
+            "Port CUDA to other GPUs, and show that the port computes the same.",
+            "",
+            *(f"  {name:10} {summary}" for name, summary in COMMANDS.items()),
+            "",
+            "Start with `porter translate kernel.cu --to hip --check`. Each command has a --help.",
+        ]
+    )

@@ -1,0 +1,36 @@
+"""Results go to stdout; progress, notes and diagnostics to stderr."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+INTERRUPTED = 130
+
+
+def tolerate_any_text() -> None:
+    """File names and programs' output may hold what the terminal's encoding lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def log(text: str) -> None:
+    with suppress(OSError):  # the result is still wanted when nobody reads stderr
+        print(text, file=sys.stderr)
+
+
+def log_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        log(f"note: {note}")
+
+
+def print_json(record: Mapping[str, object]) -> None:
+    print(json.dumps(record, indent=2))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

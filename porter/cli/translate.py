@@ -1,0 +1,89 @@
+"""Port a CUDA file or folder. The input is never changed."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+import porter
+from porter.api.translation import Translation, translate
+from porter.cli import console
+from porter.cli.options import Parser
+from porter.errors import PorterError
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("path", metavar="PATH", help="a CUDA file, or a folder of sources")
+    parser.add_argument("--to", required=True, metavar="TARGET", help="hip")
+    parser.add_argument(
+        "-o",
+        dest="output",
+        metavar="DIR",
+        help="the output folder (default: ported/TARGET), or - to print the main file and write nothing",
+    )
+    parser.add_build()
+    parser.add_argument("--check", action="store_true", help="then run both sides and compare them")
+    parser.add_limits()
+    parser.add_argument("--engine", default="rules", help="rules (the default) or auto")
+    parser.add_argument("--force", action="store_true", help="overwrite edited and foreign files in DIR")
+    parser.add_json()
+    parser.accept_program_arguments()
+
+
+def run(options: Namespace) -> int:
+    to_stdout = options.output == "-"
+    if to_stdout and options.json:
+        raise PorterError("-o - and --json both need stdout; choose one")
+    if not options.check and (options.arguments or options.timeout is not None or options.memory is not None):
+        raise PorterError("--timeout, --memory and arguments after -- are for --check")
+    output = Path("ported", options.to.lower()) if options.output is None else options.output
+    shared = {name: getattr(options, name) for name in ("to", "include_dirs", "defines", "build_dir")}
+    translation = translate(
+        options.path,
+        output=None if to_stdout else output,
+        engine=options.engine,
+        force=options.force,
+        **shared,
+    )
+    log_findings(translation)
+    if to_stdout:
+        _print_main_file(translation, options.path)
+    elif not options.json:
+        print(_summary(translation), flush=True)
+    record, status = translation.to_json(), translation.exit_status
+    if options.check:
+        limits = {"timeout": options.timeout, "memory": options.memory}
+        check = porter.check(
+            options.path, translation.output, arguments=options.arguments, **shared, **limits
+        )
+        record, status = {**check.to_json(), **record}, status or check.exit_status
+        if not options.json:
+            print(check.render(), file=sys.stderr if to_stdout else sys.stdout)
+    if options.json:
+        console.print_json(record)
+    return status
+
+
+def log_findings(translation: Translation) -> None:
+    for diagnostic in translation.diagnostics:
+        console.log(diagnostic.render() + "\n")
+    console.log_notes(translation.notes)
+
+
+def _print_main_file(translation: Translation, path: str) -> None:
+    if translation.main is None:
+        raise PorterError(f"{path}: has no single main file to print; name a file, or a folder after -o")
+    sys.stdout.buffer.write(translation.files[translation.main])
+    sys.stdout.flush()
+    if others := [name for name in translation.files if name not in (translation.main, "CMakeLists.txt")]:
+        console.log_notes([f"the port also has {', '.join(others)}; write all of it with -o DIR"])
+
+
+def _summary(translation: Translation) -> str:
+    severities = Counter(diagnostic.severity for diagnostic in translation.diagnostics)
+    counts = [console.counted(len(translation.files), "file")]
+    counts += [console.counted(severities[name], name) for name in ("error", "warning") if severities[name]]
+    what = "a partial port" if translation.refused else "the port"
+    return f"wrote {what} to {translation.output} ({', '.join(counts)})"

@@ -1,0 +1,109 @@
+"""The CMakeLists.txt of a HIP port: a fixed preamble, then a target for each program."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from porter.libraries import kept_libraries
+from porter.output.manifest import relative_names
+from porter.program import Program, Unit
+
+NAME = "CMakeLists.txt"
+
+_RESERVED_TARGETS = frozenset(
+    {
+        "all",
+        "clean",
+        "depend",
+        "edit_cache",
+        "help",
+        "install",
+        "package",
+        "preinstall",
+        "rebuild_cache",
+        "test",
+    }
+)
+
+
+def render(programs: Sequence[Program], executables: Collection[str]) -> bytes:
+    """Programs not named in `executables` have no `main`, and become static libraries."""
+    lines = [Path(__file__).with_name("preamble.cmake").read_text(encoding="utf-8").rstrip()]
+    if any(unit.language == "c" for program in programs for unit in program.units):
+        lines.append("enable_language(C)")
+    if any(program.openmp for program in programs):
+        lines.append("find_package(OpenMP)")
+    taken = set(_RESERVED_TARGETS)
+    for program in programs:
+        lines += ["", *_program(program, program.name in executables, taken)]
+    return os.fsencode("\n".join(lines) + "\n")
+
+
+def _program(program: Program, is_executable: bool, taken: set[str]) -> list[str]:
+    """Flags belong to targets, so units with flags of their own go into object libraries."""
+    groups: dict[Unit, list[Unit]] = {}
+    for unit in program.units:
+        groups.setdefault(unit._replace(path=Path(), language="hip"), []).append(unit)
+    first, *others = groups.values()
+    target = _target_name(program.name, taken)
+    opening = ("add_executable", target) if is_executable else ("add_library", f"{target} STATIC")
+    lines = _call(*opening, _paths(first)) + _flags(target, first, program)
+    if is_executable and target != program.name:
+        lines += _call("set_target_properties", f"{target} PROPERTIES OUTPUT_NAME", [program.name])
+    parts = [_target_name(f"{target}_part", taken) for _ in others]
+    for part, units in zip(parts, others, strict=True):
+        lines += _call("add_library", f"{part} OBJECT", _paths(units)) + _flags(part, units, program)
+    if program.relocatable_device_code:
+        lines.append(f"target_link_options({target} PUBLIC -fgpu-rdc --hip-link)")
+    libraries = [f"-l{name}" for name in kept_libraries(program)]
+    return lines + _call("target_link_libraries", f"{target} PRIVATE", parts + libraries)
+
+
+def _flags(target: str, units: Sequence[Unit], program: Program) -> list[str]:
+    unit, scope = units[0], f"{target} PRIVATE"
+    lines = []
+    if as_cxx := _paths(unit for unit in units if unit.language != "c"):
+        lines += _call("set_source_files_properties", "", [*as_cxx, "PROPERTIES", "LANGUAGE", "CXX"])
+    lines += _call("target_include_directories", scope, relative_names(unit.include_dirs))
+    # target_compile_definitions would drop macros that take parameters.
+    lines += _call("target_compile_options", scope, [f"-D{define}" for define in unit.defines])
+    for name in relative_names(unit.forced_includes):
+        lines.append(f'target_compile_options({scope} "-include${{PROJECT_SOURCE_DIR}}/{_escaped(name)}")')
+    if standard := re.search(r"\+\+(2[03])$", unit.standard or ""):
+        lines.append(f"set_target_properties({target} PROPERTIES CXX_STANDARD {standard[1]})")
+    if program.relocatable_device_code:
+        lines.append(f"target_compile_options({scope} $<$<COMPILE_LANGUAGE:CXX>:-fgpu-rdc>)")
+    if program.openmp:
+        lines.append(f"target_link_libraries({scope} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)")
+    return lines
+
+
+def _paths(units: Iterable[Unit]) -> list[str]:
+    return [unit.path.as_posix() for unit in units]
+
+
+def _target_name(name: str, taken: set[str]) -> str:
+    base = re.sub(r"[^A-Za-z0-9_+-]", "_", name)
+    target, number = base, 1
+    while target in taken:
+        number += 1
+        target = f"{base}{number}"
+    taken.add(target)
+    return target
+
+
+def _call(command: str, head: str, values: Sequence[str]) -> list[str]:
+    if not values:
+        return []
+    words = [
+        value if re.fullmatch(r"[\w./=+-]+", value, re.A) else f'"{_escaped(value)}"' for value in values
+    ]
+    line = f"{command}({' '.join([head, *words]).lstrip()})"
+    return [line] if len(line) <= 110 else [f"{command}({head}", *(f"  {word}" for word in words), ")"]
+
+
+def _escaped(text: str) -> str:
+    return "".join(f"\\{character}" if character in '\\"$;' else character for character in text)

@@ -1,0 +1,154 @@
+"""Write a port into a folder without losing anybody's work.
+
+Every destination is judged before any is touched. All new content is then staged beside its
+destination, and only then renamed into place, so a full disk leaves the earlier port whole.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from porter import files
+from porter.errors import PorterError
+from porter.output import manifest
+from porter.port import Port, PortedFile
+
+_CONFLICTS_SHOWN = 10
+
+
+def write(port: Port, folder: Path, *, data: Sequence[PortedFile] = (), force: bool = False) -> list[str]:
+    """Write `port`, copy `data` beside it, and return notes for the user."""
+    try:
+        plan = _Plan(port, folder, force)
+        for file in port.files:
+            plan.add(file)
+        for file in data:
+            plan.add(file, is_data=True)
+        plan.raise_conflicts()
+        record = manifest.Manifest(port.target, plan.hashes, port.programs).encode()
+        _commit({**plan.contents, folder / manifest.NAME: record})
+        return plan.notes + plan.remove_stale_files()
+    except OSError as error:
+        raise PorterError(f"{folder}: can't write the port here ({error.strerror})") from error
+
+
+class _Plan:
+    def __init__(self, port: Port, folder: Path, force: bool) -> None:
+        self.contents: dict[Path, bytes] = {}
+        self.hashes: dict[PurePosixPath, str] = {}  # of the files that porter answers for afterwards
+        self.notes: list[str] = []
+        self._folder = folder
+        self._real_folder = Path(os.path.realpath(folder))
+        self._force = force
+        self._earlier = _earlier_hashes(folder, force)
+        self._inputs = {_identity(file.source) for file in port.files if file.source} - {None}
+        self._conflicts: list[str] = []
+        self._seen: set[PurePosixPath] = set()
+
+    def add(self, file: PortedFile, is_data: bool = False) -> None:
+        self._seen.add(file.path)
+        path = self._folder / file.path
+        present = self._present_content(path) if os.path.lexists(path) else None
+        if _identity(path) in self._inputs or (is_data and file.source and _same_file(path, file.source)):
+            if present != file.content:
+                raise PorterError(f"{path}: the port would replace this input; choose another folder with -o")
+            return
+        if self._is_behind_link(path):
+            raise PorterError(f"{path}: a link leads this file out of {self._folder}")
+        known = self._earlier.get(file.path)
+        is_free = present is None or self._force or _sha256(present) == known
+        if present == file.content:
+            if is_free or known:
+                self.hashes[file.path] = _sha256(file.content)
+        elif is_free:
+            self.contents[path] = file.content
+            self.hashes[file.path] = _sha256(file.content)
+        elif is_data:  # the port may have written it when it ran
+            self.notes.append(f"{path}: kept, though it differs from {file.source}")
+        else:
+            cause = "was edited since porter wrote it" if known else "was not written by porter"
+            self._conflicts.append(f"{path} {cause}")
+
+    def raise_conflicts(self) -> None:
+        if self._conflicts:
+            shown = self._conflicts[:_CONFLICTS_SHOWN]
+            if more := len(self._conflicts) - len(shown):
+                shown.append(f"and {more} more")
+            advice = "nothing was written: choose another folder with -o, or overwrite with --force"
+            raise PorterError("\n  ".join([*shown, advice]))
+
+    def remove_stale_files(self) -> list[str]:
+        """A file of an earlier port would be compiled along with this one. An edited one is its editor's."""
+        notes, removed = [], []
+        for name in sorted(self._earlier.keys() - self._seen):
+            path = self._folder / name
+            if not path.is_file() or self._is_behind_link(path) or _identity(path) in self._inputs:
+                continue
+            if _sha256(path.read_bytes()) != self._earlier[name]:
+                notes.append(f"{path}: kept because it was edited, though it is not part of this port")
+                continue
+            path.unlink()
+            removed.append(str(name))
+            with suppress(OSError):
+                for parent in list(name.parents)[:-1]:
+                    (self._folder / parent).rmdir()
+        if removed:
+            more = ", ..." if len(removed) > _CONFLICTS_SHOWN else ""
+            names = ", ".join(removed[:_CONFLICTS_SHOWN]) + more
+            notes.append(f"{self._folder}: removed what an earlier port left here: {names}")
+        return notes
+
+    def _is_behind_link(self, path: Path) -> bool:
+        return not Path(os.path.realpath(path.parent)).is_relative_to(self._real_folder)
+
+    @staticmethod
+    def _present_content(path: Path) -> bytes:
+        if not path.is_file():
+            raise PorterError(f"{path}: the port needs this name, and it is not a regular file")
+        return path.read_bytes()
+
+
+def _earlier_hashes(folder: Path, force: bool) -> Mapping[PurePosixPath, str]:
+    if not os.path.lexists(folder / manifest.NAME):
+        return {}
+    try:
+        return manifest.read(folder).hashes
+    except PorterError:
+        if force:
+            return {}
+        raise
+
+
+def _commit(contents: Mapping[Path, bytes]) -> None:
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            staged[path] = files.stage(path, content)
+        for path in contents:
+            os.replace(staged[path], path)
+            del staged[path]
+    finally:
+        for leftover in staged.values():
+            files.discard(leftover)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Equal for two names of one file, whether through links or a file system that ignores case."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return _identity(first) is not None and _identity(first) == _identity(second)
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
