@@ -1,12 +1,9 @@
-// HIP's vector template. Each operator is a member, a friend or a free template as it is in ROCm 6, because
-// that decides whether a program's own operators win, lose or are ambiguous.
+// HIP's vector template. Its operators take the same arguments as ROCm's, so they out-rank a program's own
+// wherever ROCm's do. A tie goes to the program's, as ports arrange with an attribute that only clang has.
 #pragma once
-#include <type_traits>
-
-#include "../engine/device.h"
+#include "support.h"
 
 namespace porter_device {
-template <bool condition> using When = std::enable_if_t<condition, int>;
 template <class From, class To> using WhenConverts = When<std::is_convertible<From, To>::value>;
 template <class T> using WhenIntegral = When<std::is_integral<T>::value>;
 }  // namespace porter_device
@@ -40,21 +37,25 @@ template <class T> struct alignas(4 * sizeof(T)) HIP_vector_base<T, 4> {
     constexpr HIP_vector_base(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {}
 };
 
-#define PORTER_EACH_COMPONENT(op)                 \
-    this->x op other.x;                           \
-    if constexpr (rank > 1) this->y op other.y;   \
-    if constexpr (rank > 2) this->z op other.z;   \
-    if constexpr (rank > 3) this->w op other.w;   \
+#define PORTER_EACH_COMPONENT(op)               \
+    this->x op other.x;                         \
+    if constexpr (rank > 1) this->y op other.y; \
+    if constexpr (rank > 2) this->z op other.z; \
+    if constexpr (rank > 3) this->w op other.w; \
     return *this;
-#define PORTER_ARITHMETIC_ASSIGNMENT(op)                                                             \
-    constexpr HIP_vector_type& operator op(const HIP_vector_type& other) { PORTER_EACH_COMPONENT(op) } \
-    template <class U, porter_device::WhenConverts<U, T> = 0>                                        \
-    constexpr HIP_vector_type& operator op(U scalar) {                                               \
-        return operator op(HIP_vector_type(scalar));                                                 \
+#define PORTER_ARITHMETIC_ASSIGNMENT(op)                                                   \
+    PORTER_FALLBACK constexpr HIP_vector_type& operator op(const HIP_vector_type& other) { \
+        PORTER_EACH_COMPONENT(op)                                                          \
+    }                                                                                      \
+    template <class U, porter_device::WhenConverts<U, T> = 0>                              \
+    constexpr HIP_vector_type& operator op(U scalar) {                                     \
+        return operator op(HIP_vector_type(scalar));                                       \
     }
-#define PORTER_INTEGER_ASSIGNMENT(op)                          \
-    template <class U = T, porter_device::WhenIntegral<U> = 0> \
-    constexpr HIP_vector_type& operator op(const HIP_vector_type& other) { PORTER_EACH_COMPONENT(op) }
+#define PORTER_INTEGER_ASSIGNMENT(op)                                      \
+    template <class U = T, porter_device::WhenIntegral<U> = 0>             \
+    constexpr HIP_vector_type& operator op(const HIP_vector_type& other) { \
+        PORTER_EACH_COMPONENT(op)                                          \
+    }
 
 template <class T, unsigned rank> struct HIP_vector_type : HIP_vector_base<T, rank> {
     HIP_vector_type() = default;
@@ -77,14 +78,14 @@ template <class T, unsigned rank> struct HIP_vector_type : HIP_vector_base<T, ra
     PORTER_INTEGER_ASSIGNMENT(<<=)
     PORTER_INTEGER_ASSIGNMENT(>>=)
 
-    HIP_vector_type& operator++() { return operator+=(1); }
-    HIP_vector_type& operator--() { return operator-=(1); }
-    HIP_vector_type operator++(int) {
+    PORTER_FALLBACK HIP_vector_type& operator++() { return operator+=(1); }
+    PORTER_FALLBACK HIP_vector_type& operator--() { return operator-=(1); }
+    PORTER_FALLBACK HIP_vector_type operator++(int) {
         HIP_vector_type before = *this;
         operator++();
         return before;
     }
-    HIP_vector_type operator--(int) {
+    PORTER_FALLBACK HIP_vector_type operator--(int) {
         HIP_vector_type before = *this;
         operator--();
         return before;
@@ -97,9 +98,6 @@ template <class T, unsigned rank> struct HIP_vector_type : HIP_vector_base<T, ra
     template <class U = T, porter_device::WhenIntegral<U> = 0> HIP_vector_type operator~() const {
         return HIP_vector_type(-1).operator^=(*this);
     }
-
-    friend constexpr HIP_vector_type operator*(HIP_vector_type a, const HIP_vector_type& b) { return a *= b; }
-    friend constexpr HIP_vector_type operator/(HIP_vector_type a, const HIP_vector_type& b) { return a /= b; }
 };
 #undef PORTER_EACH_COMPONENT
 #undef PORTER_ARITHMETIC_ASSIGNMENT
@@ -108,23 +106,23 @@ template <class T, unsigned rank> struct HIP_vector_type : HIP_vector_base<T, ra
 #define PORTER_WITH_SCALAR(op)                                                              \
     template <class T, unsigned n, class U>                                                 \
     constexpr HIP_vector_type<T, n> operator op(const HIP_vector_type<T, n>& a, U scalar) { \
-        return HIP_vector_type<T, n>(a) op##= HIP_vector_type<T, n>{scalar};               \
+        return HIP_vector_type<T, n>(a) op## = HIP_vector_type<T, n>{scalar};               \
     }                                                                                       \
     template <class T, unsigned n, class U>                                                 \
     constexpr HIP_vector_type<T, n> operator op(U scalar, const HIP_vector_type<T, n>& b) { \
-        return HIP_vector_type<T, n>{scalar} op##= b;                                      \
+        return HIP_vector_type<T, n>{scalar} op## = b;                                      \
     }
 #define PORTER_WITH_VECTOR(op)                                                    \
     template <class T, unsigned n>                                                \
     constexpr HIP_vector_type<T, n> operator op(const HIP_vector_type<T, n>& a,   \
                                                 const HIP_vector_type<T, n>& b) { \
-        return HIP_vector_type<T, n>(a) op##= b;                                 \
+        return HIP_vector_type<T, n>(a) op## = b;                                 \
     }
 #define PORTER_WITH_EITHER(op) PORTER_WITH_SCALAR(op) PORTER_WITH_VECTOR(op)
 PORTER_WITH_EITHER(+)
 PORTER_WITH_EITHER(-)
-PORTER_WITH_SCALAR(*)
-PORTER_WITH_SCALAR(/)
+PORTER_WITH_EITHER(*)
+PORTER_WITH_EITHER(/)
 PORTER_WITH_EITHER(%)
 PORTER_WITH_EITHER(^)
 PORTER_WITH_EITHER(|)
