@@ -1,0 +1,139 @@
+"""Reads the tables under hip/. A line is parsed only when its name is asked for, to keep start-up short.
+
+The columns are those of `Row`, and empty ones at the end of a line are left off:
+
+    name    the CUDA name; `.name` for a field, `cg::name` for a member of cooperative_groups
+    hip     what to write; `=` for the same name; empty if there is no counterpart
+    since   the first ROCm with that name, where it is known
+    helper  a part of porter_hip.h that adds to the HIP name; a `porter::` name implies its own part
+    when    a condition of conditions.tsv, and after a space what to write if it fails (default: the name)
+    advice  a key of advice.tsv
+    removed the first ROCm without that name
+"""
+
+from collections.abc import Container, Iterator, KeysView, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+OLDEST_ROCM = (5, 2)
+
+Kind = Literal["rename", "same", "helper", "missing"]
+Version = tuple[int, ...]
+
+_FOLDER = Path(__file__).parent / "hip"
+_NAME_FILES = ("runtime", "driver", "rtc", "device", "float16", "groups")
+
+
+class Row(NamedTuple):
+    name: str
+    kind: Kind
+    hip: str
+    since: Version | None
+    removed: Version | None
+    helper: str
+    when: tuple[str, ...]
+    """Empty, or the condition under which the helper applies and the HIP name that serves otherwise."""
+    advice: str
+    """What to do about a missing name. On any other row: how the meaning differs."""
+
+    def given(self, identifiers: Container[str]) -> "Row":
+        """This row for a program with these identifiers: without its helper, if that isn't needed."""
+        if not self.when or _holds(self.when[0], identifiers):
+            return self
+        plain = self.when[1]
+        return self._replace(kind=_kind(self.name, plain), hip=plain, helper="", when=())
+
+
+class _Table(Mapping[str, Row]):
+    def __init__(self, *files: str) -> None:
+        self._lines = {name: rest for file in files for name, _, rest in _lines(file)}
+        self._rows: dict[str, Row] = {}
+
+    def __getitem__(self, name: str) -> Row:
+        if name not in self._rows:
+            self._rows[name] = _parse(name, self._lines[name])
+        return self._rows[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._lines
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def keys(self) -> KeysView[str]:
+        return self._lines.keys()
+
+
+@cache
+def hip_table() -> Mapping[str, Row]:
+    """Every CUDA identifier that porter knows."""
+    return _Table(*_NAME_FILES)
+
+
+@cache
+def hip_headers() -> Mapping[str, Row]:
+    """CUDA's headers, by the name in an #include."""
+    return _Table("headers")
+
+
+def _lines(file: str) -> list[tuple[str, str, str]]:
+    text = (_FOLDER / f"{file}.tsv").read_text(encoding="utf-8")
+    return [line.partition("\t") for line in text.splitlines() if line and line[0] != "#"]
+
+
+def _parse(name: str, line: str) -> Row:
+    hip, since, helper, when, advice, removed = (line + "\t" * 5).split("\t")[:6]
+    hip = name if hip == "=" else hip
+    if hip.startswith("porter::") and not helper:
+        helper = hip.removeprefix("porter::").replace("(", "<").partition("<")[0]
+    condition, _, plain = when.partition(" ")
+    plain = plain or (name if hip.startswith("porter::") else hip)
+    return Row(
+        name=name,
+        kind=_kind(name, hip),
+        hip=hip,
+        since=_version(since),
+        removed=_version(removed),
+        helper=helper,
+        when=(condition, plain) if condition else (),
+        advice=_advice()[advice] if advice else "",
+    )
+
+
+def _kind(name: str, hip: str) -> Kind:
+    if not hip:
+        return "missing"
+    if hip.startswith(("porter::", "porter_hip.h")):
+        return "helper"
+    return "same" if hip == name else "rename"
+
+
+def _version(text: str) -> Version | None:
+    return tuple(map(int, text.split("."))) if text else None
+
+
+@cache
+def _advice() -> dict[str, str]:
+    return {key: text for key, _, text in _lines("advice")}
+
+
+@cache
+def conditions() -> dict[str, tuple[str, list[list[list[str]]]]]:
+    """Each condition in words, and its alternatives. One holds if the program has a name of each column."""
+    found: dict[str, tuple[str, list[list[list[str]]]]] = {}
+    for name, _, rest in _lines("conditions"):
+        words, *columns = rest.split("\t")
+        found.setdefault(name, (words, []))[1].append([column.split() for column in columns])
+    return found
+
+
+def _holds(condition: str, identifiers: Container[str]) -> bool:
+    def has(name: str) -> bool:
+        return _holds(name[1:], identifiers) if name[0] == "@" else name in identifiers
+
+    alternatives = conditions()[condition][1]
+    return any(all(any(map(has, names)) for names in columns) for columns in alternatives)
