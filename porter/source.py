@@ -8,6 +8,7 @@ the second byte of a character can look like ASCII, as in GBK and Shift-JIS.
 from __future__ import annotations
 
 import codecs
+import os
 import re
 import stat
 from bisect import bisect_right
@@ -77,6 +78,13 @@ class Source:
     def decode(self, text: str) -> str:
         """A piece of `self.text` as the characters that its author wrote."""
         return text.encode("latin-1").decode(self.encoding, "replace").lstrip("\ufeff")
+
+    def encode(self, characters: str) -> str:
+        """The inverse of `decode`."""
+        try:
+            return characters.encode(self.encoding).decode("latin-1")
+        except UnicodeError:
+            return os.fsencode(characters).decode("latin-1")
 
     def line_number(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

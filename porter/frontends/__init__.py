@@ -1,0 +1,1 @@
+"""Readers of CUDA source, shared by the targets."""

@@ -1,0 +1,211 @@
+"""The files that make up an input: those named, and all that they include."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from porter.errors import PorterError
+from porter.frontends.code import Code, Directive
+from porter.program import Language, Program
+from porter.source import UTF8_MARK, Source, read_bytes
+
+UNIT_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c++", ".c")
+_HEADER_SUFFIXES = (".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".cuhpp")
+_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
+_HEADER_NAME = re.compile(r'"([^"\r\n]*)"|<([^>\r\n]*)>')
+
+
+class Include(NamedTuple):
+    directive: Directive
+    start: int  # of the opening quote or angle bracket
+    end: int
+    name: str
+    quoted: bool
+    targets: list[File]  # empty for a system header; several if units' search paths differ
+
+
+class File:
+    def __init__(self, path: str, code: Code) -> None:
+        self.path = path
+        self.code = code
+        self.language: Language | None = None  # set if the file is compiled as a unit
+        self.includes = list(_find_includes(code))
+        self.includers: list[File] = []
+
+    def included(self) -> Iterator[File]:
+        return (target for include in self.includes for target in include.targets)
+
+
+class Tree:
+    """Files by absolute path. In a folder, a file that can't be read is set aside in `unreadable`."""
+
+    def __init__(self, path: Path, programs: Sequence[Program], exclude: Sequence[Path] = ()) -> None:
+        self._real_folder = cache(os.path.realpath)
+        self._is_file = cache(os.path.isfile)
+        self.is_folder = path.is_dir()
+        self.root = self._real_folder(os.fspath(path if self.is_folder else path.parent))
+        self.files: dict[str, File] = {}
+        self.unreadable: dict[str, PorterError] = {}
+        self._needed: set[str] = set()
+        self._followed: set[tuple[str, tuple[str, ...]]] = set()
+        self.named = None if self.is_folder else self._read_named(path)
+        self._linked = [self._follow_program(program) for program in programs]
+        if self.named and not self.named.language:
+            self._follow(self.named.path, ())
+        if self.is_folder:
+            for other in list(self._sources_in_folder({os.path.realpath(folder) for folder in exclude})):
+                if other not in self.files:
+                    self._follow(other, (self.root,), needed=False)
+            if not self.files:
+                raise next(iter(self.unreadable.values()), PorterError(f"{path}: holds no source files"))
+        for file in self.files.values():
+            if not file.language and not file.includers and file.path.endswith(".cu"):
+                file.language = "cuda"
+
+    def locate(self, path: Path | str) -> str:
+        """The one spelling of a file's path. A link to a file keeps its own name, as it does in #include."""
+        folder, name = os.path.split(path)
+        return os.path.join(self._real_folder(folder), name)
+
+    def search_path(self, folders: Iterable[Path]) -> tuple[str, ...]:
+        """The include folders that belong to the program, not to the system or the CUDA toolkit."""
+        real = (self._real_folder(os.fspath(folder)) for folder in folders)
+        return tuple(
+            folder
+            for folder in real
+            if folder not in _SYSTEM_FOLDERS and not self._is_file(f"{folder}/crt/host_defines.h")
+        )
+
+    def is_needed(self, path: str) -> bool:
+        return path in self._needed
+
+    def groups(self) -> Iterator[list[File]]:
+        """Files that include one another or are linked together, and so must agree on names and types."""
+        linked: dict[File, list[File]] = {}
+        for units in self._linked:
+            for unit in units[1:]:
+                linked.setdefault(units[0], []).append(unit)
+                linked.setdefault(unit, []).append(units[0])
+        seen: set[File] = set()
+        for file in self.files.values():
+            if file not in seen:
+                group = reach([file], lambda f: (*f.included(), *f.includers, *linked.get(f, ())))
+                seen.update(group)
+                yield list(group)
+
+    def _read_named(self, path: Path) -> File:
+        source = Source(path, read_bytes(path))
+        if not source.text.removeprefix(UTF8_MARK).strip():
+            raise PorterError(f"{path}: is empty")
+        located = self.locate(path)
+        self.files[located] = File(located, Code(source))
+        return self.files[located]
+
+    def _read(self, path: str) -> File | None:
+        if path not in self.files and path not in self.unreadable:
+            try:
+                spelled = Path(path)
+                self.files[path] = File(path, Code(Source(spelled, read_bytes(spelled))))
+            except PorterError as error:
+                if not self.is_folder:
+                    raise
+                self.unreadable[path] = error
+        return self.files.get(path)
+
+    def _follow_program(self, program: Program) -> list[File]:
+        linked = []
+        for unit in program.units:
+            folders = self.search_path(unit.include_dirs)
+            if file := self._follow(self.locate(unit.path), folders):
+                file.language = "cuda" if file.language == "cuda" else unit.language
+                linked.append(file)
+            for path in map(self.locate, unit.forced_includes):
+                if self._is_file(path) and (forced := self._follow(path, folders)):
+                    linked.append(forced)
+        return linked
+
+    def _follow(self, first: str, folders: tuple[str, ...], needed: bool = True) -> File | None:
+        pending = [first]
+        while pending:
+            path = pending.pop()
+            if needed:
+                self._needed.add(path)
+            file = self._read(path)
+            if not file or (path, folders) in self._followed:
+                continue
+            self._followed.add((path, folders))
+            for include in file.includes:
+                if found := self._resolve(path, include, folders):
+                    pending.append(found)
+                    target = self._read(found)
+                    if target and target not in include.targets:
+                        include.targets.append(target)
+                        target.includers.append(file)
+        return self.files.get(first)
+
+    def _resolve(self, includer: str, include: Include, folders: tuple[str, ...]) -> str | None:
+        if include.quoted:
+            folders = (os.path.dirname(includer), *folders)
+        for folder in folders:
+            candidate = os.path.join(folder, include.name)
+            if self._is_file(candidate):
+                return self.locate(candidate)
+        return None
+
+    def _sources_in_folder(self, exclude: set[str]) -> Iterator[str]:
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(
+                name
+                for name in folders
+                if name[0] != "." and name != "CMakeFiles" and os.path.join(folder, name) not in exclude
+            )
+            for name in sorted(names):
+                if name[0] != "." and name.lower().endswith(UNIT_SUFFIXES + _HEADER_SUFFIXES):
+                    yield os.path.join(folder, name)
+
+
+def reach(start: Iterable[File], neighbours: Callable[[File], Iterable[File]]) -> dict[File, None]:
+    """`start` and all that can be reached from it, as an ordered set."""
+    found = dict.fromkeys(start)
+    pending = list(found)
+    while pending:
+        for file in neighbours(pending.pop()):
+            if file not in found:
+                found[file] = None
+                pending.append(file)
+    return found
+
+
+def with_includers(files: Iterable[File]) -> dict[File, None]:
+    return reach(files, lambda file: file.includers)
+
+
+def compiled_with(files: Iterable[File]) -> dict[File, None]:
+    """Every file that shares a translation unit with one of `files`."""
+    return reach(with_includers(files), File.included)
+
+
+def _find_includes(code: Code) -> Iterator[Include]:
+    for directive in code.directives:
+        start = directive.operand
+        if directive.keyword == "define":
+            # A macro that spells a header's name, for `#include MACRO`.
+            spelled = code.match(r'\w+[ \t]+(?=" *"[ \t]*$)'.replace("$", r"(?:\n|\Z)"), start)
+            if not spelled or not _is_included(code, spelled.group().strip()):
+                continue
+            start = spelled.end()
+        elif directive.keyword != "include":
+            continue
+        if found := _HEADER_NAME.match(code.source.text, start):
+            name = found.group()[1:-1]
+            name = (name if name.isascii() else code.source.decode(name)).replace("\\", "/")
+            yield Include(directive, start, found.end(), name, found.group()[0] == '"', [])
+
+
+def _is_included(code: Code, macro: str) -> bool:
+    return any(code.before(offset).text == "include" for offset in code.find(macro)[:10])

@@ -1,0 +1,32 @@
+"""The diagnostics of this target. Each has a page in porter/pages."""
+
+from porter.diagnostics import Kind
+
+UNREADABLE = Kind("P0101", "error", "fix or remove the file; the other files are ported")
+CONVERTED = Kind("P0102", "note", "compilers refuse UTF-16 and UTF-32")
+FALSE_BACKSLASH = Kind("P0103", "warning", "convert the file to UTF-8, for example with iconv")
+INCLUDE_NOT_FOUND = Kind("P0104", "warning", "pass its folder with -I, so that it is ported too")
+MOVED = Kind("P0105", "note", "the includes that name it follow")
+
+NO_COUNTERPART = Kind("P0201", "error", "rewrite this part by hand, then remove PORTER_REFUSED")
+NO_HEADER = Kind("P0202", "error", "port the code that uses it by hand, then remove the #error")
+ASSEMBLY = Kind("P0203", "error", "write it in C++ or with AMD's builtins, then remove PORTER_REFUSED")
+DEVICE_LAUNCH = Kind("P0204", "error", "launch the kernel from the host, then remove PORTER_REFUSED")
+NEEDS_CXX = Kind("P0205", "error", "compile this file as C++ and translate again")
+
+DIFFERS = Kind("P0301", "warning", "")
+ROCM_VERSION = Kind("P0302", "warning", "build with such a version, or do without it")
+UNKNOWN_NAME = Kind("P0303", "warning", "if it is yours, pass the folder of its header with -I")
+PASTED_NAME = Kind("P0304", "warning", "check that each name it forms exists in HIP")
+CAPABILITY = Kind("P0305", "warning", "test for the feature itself, or for hipDeviceProp_t::gcnArchName")
+LOCKSTEP = Kind("P0306", "warning", "use shuffles, or put __syncwarp() between the steps, in the original")
+ROCM_BRANCH = Kind("P0307", "warning", "check that it agrees with the rest, where a warp has 32 lanes")
+TOOLKIT_MACRO = Kind("P0308", "warning", "decide which branch the port should take, and remove the test")
+OPERATOR = Kind("P0309", "warning", "")
+UNRECORDED_LAUNCH = Kind("P0310", "warning", "call hipGetLastError() directly after the launch")
+ARCHITECTURE = Kind(
+    "P0311", "warning", "check that the value suits AMD GPUs; -DPORTER_CUDA_ARCH overrides it"
+)
+
+LAUNCH_BOUNDS = Kind("P0401", "note", "HIP's second argument counts wavefronts, not blocks; tune it afresh")
+OWN_OVERLOAD = Kind("P0402", "note", "calls that it does not take still reach the built-in function")

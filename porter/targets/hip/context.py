@@ -1,0 +1,167 @@
+"""What the rules share: facts about a group of files, and the work in progress on one of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from porter.diagnostics import Diagnostic, Kind
+from porter.frontends.code import Macro, Span, Word
+from porter.frontends.conditions import Branches, Macros
+from porter.frontends.edits import Edits
+from porter.frontends.tree import File, reach
+from porter.mappings import Row, hip_table
+
+# The CUDA build whose meaning a port keeps. porter_hip.h holds the same numbers.
+_NVCC_MACROS = {
+    "__CUDACC__": 1,
+    "__NVCC__": 1,
+    "CUDA_VERSION": 12080,
+    "CUDART_VERSION": 12080,
+    "__CUDACC_VER_MAJOR__": 12,
+    "__CUDACC_VER_MINOR__": 8,
+}
+_DEVICE_MACROS = {**_NVCC_MACROS, "__CUDA_ARCH__": 800}
+_HIPCC_MACROS = dict.fromkeys(
+    ("__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__", "__HIP_DEVICE_COMPILE__"), 1
+)
+_NEVER_DEFINED = frozenset(
+    ("__CUDA_ARCH__", "__CUDACC_RTC__", "__HIP_PLATFORM_NVIDIA__", "__HIP_PLATFORM_NVCC__", *_HIPCC_MACROS)
+)
+_MEMBER_OF_A_PAIR = r"(?:\.(?<!Idx\.)(?<!Dim\.)|->)\s*[xy]\b"
+
+
+class Group:
+    """Files that include one another or are linked together."""
+
+    def __init__(self, files: list[File], defines: Iterable[str]) -> None:
+        self.files = files
+        self.words: set[str] = set().union(*(file.code.words for file in files))
+        self.defines = defines
+        self.keeps_errors = False
+        self.own_fields: dict[str, bool] = {}
+        self.header_lines: dict[str, None] = {}  # what porter_hip.h needs besides its stock parts
+        if any("half2" in name or "bfloat162" in name for name in self.words & hip_table().keys()) and any(
+            re.search(_MEMBER_OF_A_PAIR, file.code.text) for file in files
+        ):
+            self.words.add(".x")
+
+    @cached_property
+    def macros(self) -> dict[str, list[tuple[File, Macro]]]:
+        found: dict[str, list[tuple[File, Macro]]] = {}
+        for file in self.files:
+            for macro in file.code.macros.values():
+                found.setdefault(macro.name, []).append((file, macro))
+        return found
+
+    @cached_property
+    def names_of_cooperative_groups(self) -> set[str]:
+        names = {"cooperative_groups"}
+        for file in self.files:
+            for word in file.code.occurrences("cooperative_groups"):
+                names.update(re.findall(r"namespace\s+(\w+)\s*=", file.code.lead_in(word.start)))
+        return names
+
+    @cached_property
+    def c_files(self) -> dict[File, None]:
+        """Files that a C compiler reads, and that therefore can't use the C++ helpers."""
+        return reach((file for file in self.files if file.language == "c"), File.included)
+
+    @cached_property
+    def unset_options(self) -> set[str]:
+        """Names such as USE_CUBLAS that neither the program nor its build defines."""
+        defined = {define.partition("=")[0] for define in self.defines}
+        options = {word for word in self.words if word.isupper() and word[0] != "_"}
+        return options - defined - self.macros.keys() - hip_table().keys()
+
+
+class Rewrite:
+    """One file's edits and diagnostics, and the helpers that its new text uses."""
+
+    def __init__(self, file: File, group: Group) -> None:
+        self.file = file
+        self.code = file.code
+        self.group = group
+        self.edits = Edits(file.code)
+        self.helpers: set[str] = set()
+        self.diagnostics: list[Diagnostic] = []
+        self.claimed: set[int] = set()  # offsets of words that plain renaming must pass over
+        self._reported: set[tuple[str, str, str]] = set()
+
+    def row(self, name: str) -> Row | None:
+        row = hip_table().get(name)
+        if row and row.when:
+            return row.given(() if self.is_c else self.group.words)
+        return row
+
+    @property
+    def is_c(self) -> bool:
+        return self.file in self.group.c_files
+
+    def rename(self, word: Word, text: str, helper: str = "") -> None:
+        self.claimed.add(word.start)
+        if text != word.text:
+            self.edits.replace(word.start, word.end, text)
+        if helper:
+            self.helpers.add(helper)
+
+    def report(self, kind: Kind, place: Span | Word, message: str, help: str = "") -> None:
+        """Says each thing once for a file, and nothing about code that is never compiled."""
+        key = (kind.code, kind.severity, message)
+        if key not in self._reported and not self.is_dead(place.start):
+            self._reported.add(key)
+            self.diagnostics.append(self.code.source.diagnose(kind, place.start, place.end, message, help))
+
+    def refuse(self, kind: Kind, place: Span | Word, message: str, help: str = "") -> None:
+        """Marks the place so that it fails to compile. In a branch that this build skips, that is a warning."""
+        directive = self.code.directive_at(place.start)
+        if directive and directive.keyword != "define":
+            line = f"#error porter refused the next line; see porter explain {kind.code}"
+            self.edits.insert(directive.start, line + self.code.source.newline)
+        elif self.is_c:
+            self.edits.insert(place.start, f'_Pragma("GCC error \\"see porter explain {kind.code}\\"") ')
+        else:
+            self.edits.insert(place.start, f"PORTER_REFUSED({kind.code}) ")
+            self.helpers.add("refused")
+        if all(branches.is_compiled(place.start) is False for branches in self._as_built):
+            kind, message = kind._replace(severity="warning"), f"{message} (in a branch that is not compiled)"
+        key = (kind.code, kind.severity, message)
+        if key not in self._reported:
+            self._reported.add(key)
+            self.diagnostics.append(self.code.source.diagnose(kind, place.start, place.end, message, help))
+
+    def is_dead(self, offset: int) -> bool:
+        """Whether nvcc skips this place in both of its passes, whatever the user defines."""
+        return self.on_device.is_compiled(offset) is False and self.on_host.is_compiled(offset) is False
+
+    def is_for_rocm(self, offset: int) -> bool:
+        """Whether the place lies in a branch that its author wrote for hipcc."""
+        return (
+            self._tests_for_hipcc and self._on_rocm.is_compiled(offset) is not False and self.is_dead(offset)
+        )
+
+    @cached_property
+    def on_device(self) -> Branches:
+        return Branches(self.code, Macros(_DEVICE_MACROS, _NEVER_DEFINED))
+
+    @cached_property
+    def on_host(self) -> Branches:
+        # A header may also be read by a plain C++ compiler.
+        plain = self.file.language != "cuda" and any(f.language in ("c", "c++") for f in self.group.files)
+        known = {k: v for k, v in _NVCC_MACROS.items() if not (plain and k.startswith("__"))}
+        return Branches(self.code, Macros(known, _NEVER_DEFINED))
+
+    @cached_property
+    def _tests_for_hipcc(self) -> bool:
+        return not self.code.words.isdisjoint(_HIPCC_MACROS)
+
+    @cached_property
+    def _on_rocm(self) -> Branches:
+        return Branches(self.code, Macros({**_DEVICE_MACROS, **_HIPCC_MACROS}, _NEVER_DEFINED))
+
+    @cached_property
+    def _as_built(self) -> tuple[Branches, ...]:
+        undefined = (self.code.words & self.group.unset_options) | _NEVER_DEFINED
+        device = Branches(self.code, Macros(_DEVICE_MACROS, undefined))
+        return device, Branches(self.code, Macros(_NVCC_MACROS, undefined))

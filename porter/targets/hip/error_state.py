@@ -1,0 +1,121 @@
+"""Keeps CUDA's rule that an error stays until cudaGetLastError reads it.
+
+Before ROCm 7, any later call that succeeds clears the error. So in a program that reads the last error,
+each launch and call whose failure could be lost that way records it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from porter.frontends.code import Code, Span, Word
+from porter.frontends.declarations import body_after, declaration_at
+from porter.targets.hip import codes
+from porter.targets.hip.context import Group, Rewrite
+from porter.targets.hip.launches import Launch
+from porter.targets.hip.names import ERROR_READERS
+
+_RETURNS_NO_STATUS = (
+    r"cuda(?:GetError(?:String|Name)|CreateChannelDesc\w*|Extent|Pos|PitchedPtr|Error|\w+_t|\w+(?:Desc|Kind|Parms"
+    r"|Params|Prop|Attributes|Flags|Attr|Mode))"
+)
+_IS_STILL_A_CALL = r"cuda\w*(?:Get|Set)(?!Error)\w*|cuda\w*With\w+"
+_STOPS = r"\b(?:exit|_Exit|abort|terminate|throw|assert|EXIT_FAILURE)\b"
+
+
+class ErrorRules:
+    def __init__(self, group: Group) -> None:
+        self._group = group
+        self._stops: dict[str, bool] = {}
+        self._reads: dict[str, bool] = dict.fromkeys(ERROR_READERS, True)
+
+    def record(self, rewrite: Rewrite, launches: Iterable[Launch], calls: Iterable[Word]) -> None:
+        if rewrite.is_c:
+            return
+        code = rewrite.code
+        for launch in launches:
+            arguments = code.brackets_after(launch.closing.end)
+            if not arguments:
+                message = "before ROCm 7, the next call that succeeds clears an error from this launch"
+                rewrite.report(codes.UNRECORDED_LAUNCH, launch.opening, message)
+            elif not self._is_read_next(code, arguments.end):
+                rewrite.edits.insert(arguments.end, ", porter::record_launch()")
+                self._use(rewrite, "record_launch")
+        for word in calls:
+            arguments = code.brackets_after(word.end) if _returns_status(rewrite, word) else None
+            if arguments and (start := self._start_of_unwatched_call(code, word, arguments)) is not None:
+                rewrite.edits.insert(start, "porter::record(")
+                rewrite.edits.insert(arguments.end, ")")
+                self._use(rewrite, "record")
+
+    def _use(self, rewrite: Rewrite, helper: str) -> None:
+        rewrite.helpers.add(helper)
+        self._group.keeps_errors = True
+
+    def _start_of_unwatched_call(self, code: Code, word: Word, arguments: Span) -> int | None:
+        start, previous = word.start, code.before(word.start)
+        if declaration_at(code, word, previous) or self._is_read_next(code, arguments.end):
+            return None
+        if previous.text == "::":
+            start, previous = previous.start, code.before(previous.start)
+        if previous.text == "(" and self._stops_the_program(code.before(previous.start).text, 2):
+            return None
+        return start
+
+    def _is_read_next(self, code: Code, end: int) -> bool:
+        """Whether the next thing to run is a read of the last error."""
+        statement = code.match(r"\s*;([^;{}#]{0,200})", end)
+        if not statement:
+            return False
+        return self._reads_first(statement.group(1), 2)
+
+    def _reads_first(self, text: str, depth: int) -> bool:
+        for name in re.findall(r"\b([A-Za-z_]\w*)\b(?!\s*=)", text):
+            if name not in self._reads and depth and name in self._group.macros:
+                self._reads[name] = False
+                bodies = [file.code[macro.body] for file, macro in self._group.macros[name]]
+                self._reads[name] = all(
+                    self._reads_first(body.partition(";")[0], depth - 1) for body in bodies
+                )
+            if self._reads.get(name):
+                return True
+            if name == "else" or (
+                name.startswith("cuda") and not name.startswith(("cudaError", "cudaSuccess"))
+            ):
+                return False
+        return False
+
+    def _stops_the_program(self, checker: str, depth: int) -> bool:
+        """Whether a macro or function that is handed a status can end the program, as checkers do."""
+        if checker not in self._stops:
+            self._stops[checker] = checker == "assert"
+            if checker.isidentifier() and checker not in ("if", "while", "switch", "return", "assert"):
+                bodies = list(self._bodies_of(checker))
+                called = (name for body in bodies for name in re.findall(r"\b(\w+)\s*\(", body)[:5])
+                self._stops[checker] = any(re.search(_STOPS, body) for body in bodies) or (
+                    depth > 0 and any(self._stops_the_program(name, depth - 1) for name in called)
+                )
+        return self._stops[checker]
+
+    def _bodies_of(self, name: str) -> Iterable[str]:
+        if name in self._group.macros:
+            return [file.code[macro.body] for file, macro in self._group.macros[name]]
+        return [
+            code[body][:2000]
+            for code in (file.code for file in self._group.files)
+            for word in code.occurrences(name)
+            if (parameters := code.brackets_after(word.end))
+            and code.after(parameters.end).text == "{"
+            and (body := body_after(code, parameters.end))
+        ]
+
+
+def _returns_status(rewrite: Rewrite, word: Word) -> bool:
+    name = word.text
+    if name in ERROR_READERS or (
+        re.fullmatch(_RETURNS_NO_STATUS, name) and not re.fullmatch(_IS_STILL_A_CALL, name)
+    ):
+        return False
+    row = rewrite.row(name)
+    return row is not None and row.kind != "missing"

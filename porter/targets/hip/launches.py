@@ -1,0 +1,53 @@
+"""Kernel launches. HIP has the same <<< >>> syntax, but clang is stricter about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from porter.frontends.code import Code, Span
+from porter.frontends.declarations import function_around
+from porter.targets.hip import codes
+from porter.targets.hip.context import Rewrite
+
+_OPENING = re.compile(r"<(?:<\s*| +<)<")
+_LONGEST_CONFIGURATION = 2000
+
+
+class Launch(NamedTuple):
+    opening: Span
+    closing: Span
+
+
+def find_launches(code: Code) -> Iterator[Launch]:
+    for opening in _OPENING.finditer(code.text):
+        if code.before(opening.start()).text != "operator" and (closing := _closing(code, opening.end())):
+            yield Launch(Span(*opening.span()), closing)
+
+
+def translate_launch(rewrite: Rewrite, launch: Launch) -> None:
+    code = rewrite.code
+    for span, brackets in ((launch.opening, "<<<"), (launch.closing, ">>>")):
+        if code[span] != brackets:
+            rewrite.edits.replace(*span, brackets)
+    if _may_be_in_device_code(code, launch.opening.start):
+        body = function_around(code, launch.opening.start)
+        head = code.lead_in(body.start) if body else ""
+        if re.search(r"\b(?:__global__|__device__)\b", head) and "__host__" not in head:
+            rewrite.refuse(codes.DEVICE_LAUNCH, launch.opening, "HIP can't launch a kernel from device code")
+
+
+def _closing(code: Code, offset: int) -> Span | None:
+    """The last three of the first run of `>` that has three and is not a template's."""
+    limit = offset + _LONGEST_CONFIGURATION
+    pattern = re.compile(r">\s*>\s*>(?!\s*>)(?!\s*::)|;|<<<")
+    found = pattern.search(code.text, offset, limit)
+    return Span(*found.span()) if found and found.group()[0] == ">" else None
+
+
+def _may_be_in_device_code(code: Code, offset: int) -> bool:
+    """A quick test that spares most files the matching of brackets."""
+    first = max(0, offset - 20_000)
+    marker = max(code.text.rfind("__global__", first, offset), code.text.rfind("__device__", first, offset))
+    return marker >= 0 and code.text.find("\n}", marker, offset) < 0

@@ -1,0 +1,136 @@
+"""Applies the mapping table to the uses of CUDA's names."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from porter.frontends.code import Word
+from porter.frontends.declarations import declaration_at, qualifier_of
+from porter.frontends.tree import File
+from porter.mappings import OLDEST_ROCM, Row, hip_table
+from porter.targets.hip import codes
+from porter.targets.hip.context import Rewrite
+from porter.targets.hip.own_names import Uses
+
+ERROR_READERS = {"cudaGetLastError": "get_last_error", "cudaPeekAtLastError": "peek_at_last_error"}
+
+
+def rename_uses(rewrite: Rewrite, uses: Uses) -> None:
+    for name, words in uses.items():
+        row = effective_row(rewrite, name)
+        assert row
+        for word in words:
+            if word.start not in rewrite.claimed:
+                apply_row(rewrite, row, word)
+    _rename_fields(rewrite)
+    if "cooperative_groups" in rewrite.group.words:
+        _supply_group_functions(rewrite)
+
+
+def effective_row(rewrite: Rewrite, name: str) -> Row | None:
+    row = rewrite.row(name)
+    if row and name in ERROR_READERS and rewrite.group.keeps_errors and not rewrite.is_c:
+        return row._replace(kind="helper", hip=f"porter::{ERROR_READERS[name]}", helper=ERROR_READERS[name])
+    return row
+
+
+def apply_row(rewrite: Rewrite, row: Row, word: Word) -> None:
+    if row.kind == "missing" or row.kind == "helper":
+        directive = rewrite.code.directive_at(word.start)
+        if directive and directive.keyword != "define":
+            if directive.keyword != "undef" and row.name.isupper():
+                message = f"{row.name} is not a macro in the port, so this test may go the other way"
+                rewrite.report(codes.TOOLKIT_MACRO, word, message)
+            return
+    if accept_row(rewrite, row, word) and row.kind != "same":
+        rewrite.rename(word, row.hip)
+
+
+def accept_row(rewrite: Rewrite, row: Row, place: Word) -> bool:
+    """Notes the helper and the warnings that come with a row, or else refuses the place."""
+    name = row.name.lstrip(".")
+    if row.kind == "missing":
+        rewrite.refuse(codes.NO_COUNTERPART, place, f"{name} has no counterpart in HIP", row.advice)
+        return False
+    if row.kind == "helper" and rewrite.is_c:
+        rewrite.refuse(codes.NEEDS_CXX, place, f"{name} needs a C++ helper, but this file is compiled as C")
+        return False
+    if row.helper and not rewrite.is_c:
+        rewrite.helpers.add(row.helper)
+    if row.advice:
+        rewrite.report(codes.DIFFERS, place, f"{name} behaves differently in HIP", row.advice)
+    if row.since and row.since > OLDEST_ROCM:
+        message = f"{row.hip or name} needs ROCm {row.since[0]}.{row.since[1]} or later"
+        rewrite.report(codes.ROCM_VERSION, place, message)
+    if row.removed:
+        message = f"{row.hip or name} needs a ROCm before {row.removed[0]}.{row.removed[1]}"
+        rewrite.report(codes.ROCM_VERSION, place, message)
+    return True
+
+
+def warn_of_unknown_calls(rewrites: dict[File, Rewrite]) -> None:
+    """Calls that look like the runtime API's, are not in the table, and are declared nowhere in sight."""
+    group = next(iter(rewrites.values())).group
+    candidates = set(re.findall(r" (cuda[A-Z]\w*)", " " + " ".join(group.words))) - hip_table().keys()
+    calls: dict[str, list[tuple[Rewrite, Word]]] = {}
+    for rewrite in rewrites.values():
+        code = rewrite.code
+        for name in sorted(candidates & code.words):
+            for word in code.occurrences(name):
+                previous = code.before(word.start)
+                if previous.text in (".", "->", "::", "##") or word.start in rewrite.claimed:
+                    continue
+                if code.after(word.end).text != "(" or declaration_at(code, word, previous):
+                    candidates.discard(name)
+                    break
+                calls.setdefault(name, []).append((rewrite, word))
+    for name in sorted(candidates & calls.keys()):
+        rewrite, word = calls[name][0]
+        message = (
+            f"{name} is neither a CUDA function that porter knows nor declared here; it is left as it is"
+        )
+        rewrite.report(codes.UNKNOWN_NAME, word, message)
+
+
+@cache
+def _names_after(prefix: str) -> frozenset[str]:
+    return frozenset(name.removeprefix(prefix) for name in hip_table() if name.startswith(prefix))
+
+
+def _rename_fields(rewrite: Rewrite) -> None:
+    code = rewrite.code
+    for name in sorted(code.words & _names_after(".")):
+        words = [(word, code.before(word.start)) for word in code.occurrences(name)]
+        row = rewrite.row(f".{name}")
+        if not row or _is_own_field(rewrite, name):
+            continue
+        for word, previous in words:
+            if previous.text in (".", "->") and word.start not in rewrite.claimed:
+                if row.kind == "missing":
+                    accept_row(rewrite, row, word)
+                else:
+                    apply_row(rewrite, row._replace(hip=row.hip.lstrip(".")), word)
+
+
+def _is_own_field(rewrite: Rewrite, name: str) -> bool:
+    known = rewrite.group.own_fields
+    if name not in known:
+        known[name] = any(
+            (found := declaration_at(file.code, word, file.code.before(word.start))) and found.owner
+            for file in rewrite.group.files
+            for word in file.code.occurrences(name)
+        )
+    return known[name]
+
+
+def _supply_group_functions(rewrite: Rewrite) -> None:
+    code = rewrite.code
+    for name in sorted(code.words & _names_after("cg::")):
+        row = rewrite.row(f"cg::{name}")
+        assert row
+        for word in code.occurrences(name):
+            if qualifier_of(code, word) in rewrite.group.names_of_cooperative_groups:
+                accept_row(rewrite, row, word)
+            elif row.kind != "missing" and row.helper:
+                rewrite.helpers.add(row.helper)

@@ -1,0 +1,168 @@
+"""The order of the rules, from files on disk to a Port."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from porter.diagnostics import Diagnostic
+from porter.frontends.tree import File, Tree, reach, with_includers
+from porter.port import Port, PortedFile
+from porter.program import Program
+from porter.targets.hip import codes, helpers
+from porter.targets.hip.assembly import translate_assembly
+from porter.targets.hip.compiler_macros import translate_compiler_macros
+from porter.targets.hip.context import Group, Rewrite
+from porter.targets.hip.dialect import adapt_dialect, trim_launch_bounds
+from porter.targets.hip.error_state import ErrorRules
+from porter.targets.hip.hazards import warn_of_hazards
+from porter.targets.hip.includes import add_includes, translate_includes
+from porter.targets.hip.launches import find_launches, translate_launch
+from porter.targets.hip.layout import HELPER_HEADER, Layout
+from porter.targets.hip.names import ERROR_READERS, rename_uses, warn_of_unknown_calls
+from porter.targets.hip.own_names import cuda_uses
+from porter.targets.hip.pasting import find_pastes, translate_paste
+from porter.targets.hip.vectors import keep_vector_meaning
+
+
+def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] = ()) -> Port:
+    """Ports the file or folder at `path`, the units of `programs`, and every local file that they include."""
+    tree = Tree(path, programs, exclude)
+    layout = Layout(tree)
+    defines, search_paths = _build_settings(tree, layout, programs)
+    files: list[PortedFile] = []
+    diagnostics = list(_file_diagnostics(tree, layout))
+    used: set[str] = set()
+    header_lines: dict[str, None] = {}
+    with_kernels: set[File] = set()
+    for members in tree.groups():
+        group = Group(members, {define for file in members for define in defines.get(file, ())})
+        rewrites = {file: Rewrite(file, group) for file in members}
+        with_kernels.update(_apply_rules(rewrites, group))
+        for file, rewrite in rewrites.items():
+            translate_includes(rewrite, layout, search_paths.get(file, ()))
+        _add_headers(rewrites, layout)
+        header_lines.update(group.header_lines)
+        for file, rewrite in rewrites.items():
+            text = file.code.source.text if _is_hip(file) else rewrite.edits.apply()
+            files.append(
+                PortedFile(PurePosixPath(layout.places[file]), text.encode("latin-1"), file.code.source.path)
+            )
+            if not _is_hip(file):
+                used |= rewrite.helpers
+                diagnostics += sorted(rewrite.diagnostics, key=lambda found: (found.line, found.column))
+    if used:
+        files.append(PortedFile(PurePosixPath(HELPER_HEADER), _helper_header(used, header_lines), None))
+    main = _main_file(tree)
+    return Port(
+        target="hip",
+        files=tuple(files),
+        main=PurePosixPath(layout.places[main]) if main else None,
+        programs=tuple(layout.ported_program(program, with_kernels) for program in programs),
+        diagnostics=tuple(diagnostics),
+    )
+
+
+def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
+    """Rules that claim words come before plain renaming. Yields the files that launch kernels."""
+    for rewrite in rewrites.values():
+        translate_compiler_macros(rewrite)
+        adapt_dialect(rewrite)
+    pastes = find_pastes(rewrites)
+    uses = cuda_uses(rewrites)
+    reads_errors = any(found.get(name) for found in uses.values() for name in ERROR_READERS) or any(
+        name in paste.formed for paste in pastes for name in ERROR_READERS
+    )
+    errors = ErrorRules(group)
+    for file, rewrite in rewrites.items():
+        launches = list(find_launches(file.code))
+        for launch in launches:
+            translate_launch(rewrite, launch)
+        if launches:
+            yield file
+        if reads_errors:
+            calls = [word for name, words in uses[file].items() if name.startswith("cuda") for word in words]
+            errors.record(rewrite, launches, calls)
+    keep_vector_meaning(rewrites)
+    for paste in pastes:
+        translate_paste(paste)
+    warn_of_unknown_calls(rewrites)
+    for file, rewrite in rewrites.items():
+        rename_uses(rewrite, uses[file])
+        warn_of_hazards(rewrite)
+        rewrite.edits.settle()
+        trim_launch_bounds(rewrite)
+        translate_assembly(rewrite)
+
+
+def _add_headers(rewrites: dict[File, Rewrite], layout: Layout) -> None:
+    """A unit includes the helpers for its headers too, which it may include after its macros or in a scope."""
+    users = with_includers(file for file, rewrite in rewrites.items() if rewrite.helpers)
+    for file, rewrite in rewrites.items():
+        is_lone_header = not file.language and not file.includers
+        needs_runtime = file.language == "cuda" or (is_lone_header and _has_device_code(file))
+        needs_helpers = not rewrite.is_c and bool(rewrite.helpers or (file in users and not file.includers))
+        needs_helpers |= file in users and file.language in ("cuda", "c++")
+        if needs_runtime or needs_helpers:
+            add_includes(rewrite, layout, needs_runtime, needs_helpers)
+
+
+def _has_device_code(file: File) -> bool:
+    return "__global__" in file.code.words or (file.path.endswith(".cuh") and "__device__" in file.code.words)
+
+
+def _is_hip(file: File) -> bool:
+    return file.path.endswith(".hip")
+
+
+def _build_settings(
+    tree: Tree, layout: Layout, programs: Sequence[Program]
+) -> tuple[dict[File, list[str]], dict[File, list[str]]]:
+    """Each unit's defines, and the include folders that all units which read a file have in common."""
+    defines: dict[File, list[str]] = {}
+    units_by_path: dict[tuple[str, ...], list[File]] = {}
+    for program in programs:
+        for unit in program.units:
+            if file := tree.files.get(tree.locate(unit.path)):
+                defines.setdefault(file, []).extend(unit.defines)
+                # The port of one file builds with no flags.
+                folders = tuple(layout.search_path(unit)) if tree.is_folder else ()
+                units_by_path.setdefault(folders, []).append(file)
+    search_paths: dict[File, list[str]] = {}
+    for folders, units in units_by_path.items():
+        for file in reach(units, File.included):
+            search_paths[file] = [folder for folder in search_paths.get(file, folders) if folder in folders]
+    return defines, search_paths
+
+
+def _file_diagnostics(tree: Tree, layout: Layout) -> Iterator[Diagnostic]:
+    for path, error in tree.unreadable.items():
+        kind = codes.UNREADABLE if tree.is_needed(path) else codes.UNREADABLE._replace(severity="warning")
+        yield kind.about_file(Path(path), f"not ported: {error}")
+    for file in tree.files.values():
+        source = file.code.source
+        if source.converted_from:
+            yield codes.CONVERTED.about_file(
+                source.path, f"{source.converted_from[:6].upper()} is written as UTF-8"
+            )
+    for file in layout.displaced:
+        yield codes.MOVED.about_file(
+            file.code.source.path, f"its name is taken; the port is {layout.places[file]}"
+        )
+
+
+def _helper_header(used: set[str], lines: dict[str, None]) -> bytes:
+    text = helpers.header(used)
+    if lines:
+        text += (
+            "\n// Names that this program overloads, or puts together with ##.\n" + "\n".join(lines) + "\n"
+        )
+    return text.encode("utf-8")
+
+
+def _main_file(tree: Tree) -> File | None:
+    if tree.named:
+        return tree.named
+    units = [file for file in tree.files.values() if file.language]
+    mains = [file for file in units if "main" in file.code.words] or units
+    return mains[0] if len(mains) == 1 else None

@@ -1,0 +1,185 @@
+"""Vector types. CUDA's are plain structs; HIP's have constructors and operators of their own."""
+
+from __future__ import annotations
+
+import re
+
+from porter.frontends.code import Code, Span, Word
+from porter.frontends.declarations import block_around
+from porter.frontends.tree import File
+from porter.targets.hip import codes
+from porter.targets.hip.context import Rewrite
+
+_COMPONENTS = "xyzw"
+_ELEMENTS = "char uchar short ushort int uint long ulong longlong ulonglong float double".split()
+_WIDTHS = {f"{element}{width}": width for element in _ELEMENTS for width in (1, 2, 3, 4)} | dict.fromkeys(
+    ("cuComplex", "cuFloatComplex", "cuDoubleComplex"), 2
+)
+_HALVES = frozenset("half half2 __half __half2 __nv_bfloat16 __nv_bfloat162 nv_bfloat16 nv_bfloat162".split())
+_OPERATOR = r"\s*(\+\+|--|(?:<<|>>|[-+*/%&|^])=?|[=!]=|~)\s*(?=\()"
+_SCALAR = r"(?:const\s+)?(?:unsigned\s+)?(?:float|double|int|uint|unsigned|long|short|size_t)\b[\s&]*(?:const\b[\s&]*)?(\w*)"
+
+
+def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
+    group = next(iter(rewrites.values())).group
+    widths = {name: _WIDTHS[name] for name in group.words & _WIDTHS.keys()}
+    widths.update(dict.fromkeys(group.words & _HALVES, 0))
+    if not widths:
+        return
+    for _ in range(2):  # an alias, and an alias of that
+        for file in rewrites:
+            widths.update(_aliases(file.code, widths))
+    for rewrite in rewrites.values():
+        if rewrite.is_c:
+            continue
+        code = rewrite.code
+        for word in code.occurrences("operator"):
+            if not rewrite.is_for_rocm(word.start):
+                _prefer_operator(rewrite, word, widths)
+        for word in code.occurrences(*sorted(code.words & widths.keys())):
+            if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{", word.end):
+                _complete_initialisers(rewrite, word, widths[word.text])
+
+
+def _aliases(code: Code, widths: dict[str, int]) -> dict[str, int]:
+    found = {}
+    for word in code.occurrences("typedef", "using", "define"):
+        alias = code.match(r"\s+(\w+)[ \t=]+(\w+)[ \t]*(?:[;\n]|\Z)", word.end)
+        if alias:
+            old, new = alias.groups() if word.text == "typedef" else reversed(alias.groups())
+            if old in widths:
+                found[new] = widths[old]
+    return found
+
+
+def _prefer_operator(rewrite: Rewrite, word: Word, widths: dict[str, int]) -> None:
+    """Makes the user's operator win where HIP has one with the same parameters."""
+    code = rewrite.code
+    symbol = code.match(_OPERATOR, word.end)
+    parameters = code.brackets_after(symbol.end()) if symbol else None
+    if not symbol or not parameters:
+        return
+    lead = code.lead_in(word.start)
+    block = block_around(code, word.start)
+    if lead.rstrip().endswith("::") or (block and block.kind != "namespace" and "friend" not in lead):
+        return
+    operands = [code[item] for item in code.items(parameters)]
+    types = [next(iter(re.findall(r"\b(?!const\b|volatile\b)\w+", operand)), "") for operand in operands]
+    scalars = [re.fullmatch(_SCALAR, operand) for operand in operands]
+    macro = code.macro_at(word.start)
+    generic = re.findall(r"\b(?:class|typename)\s+(\w+)", lead)
+    if (
+        generic
+        and all(t in generic or s for t, s in zip(types, scalars, strict=True))
+        and any(widths.values())
+    ):
+        message = f"for vector types, HIP's own operator{symbol.group(1)} is chosen instead of this template"
+        help = "unless it works component by component, write an overload for each vector type"
+        rewrite.report(codes.OPERATOR, word, message, help)
+        return
+    is_vector = [name in widths or (macro is not None and name in (macro.parameters or ())) for name in types]
+    if not any(is_vector) or not all(v or s for v, s in zip(is_vector, scalars, strict=True)):
+        return
+    rewrite.edits.insert(word.start, "PORTER_PREFERRED ")
+    rewrite.helpers.add("preferred")
+    width = max(widths.get(name, 0) for name in types)
+    scalar = next((found.group(1) for found in scalars if found), "")
+    body = code.brackets_after(parameters.end, "{")
+    if scalar and width and body and not _is_componentwise(code[body], symbol.group(1), scalar, width):
+        message = (
+            f"given a scalar of another type, HIP's own operator{symbol.group(1)} is chosen instead of this"
+        )
+        help = "HIP's works component by component; at each use, pass exactly the declared scalar type"
+        rewrite.report(codes.OPERATOR, word, message, help)
+
+
+def _is_componentwise(body: str, symbol: str, scalar: str, width: int) -> bool:
+    sign = re.escape(symbol.rstrip("=") or symbol)
+    steps = re.findall(
+        rf"\.([xyzw]){sign}=?{scalar}[,;)}}]|\b{scalar}{sign}\w+\.([xyzw])[,;)}}]", re.sub(r"\s", "", body)
+    )
+    return "".join(map("".join, steps)) == _COMPONENTS[:width]
+
+
+def _complete_initialisers(rewrite: Rewrite, word: Word, width: int) -> None:
+    """`float4 v{1}` sets x and clears the rest in CUDA, but sets all four in HIP; `{1, 2}` doesn't compile."""
+    code = rewrite.code
+    if (
+        code.before(word.start).text in ("struct", "->", "public", ":", ".")
+        and code.after(word.end).text == "{"
+    ):
+        return
+    offset = word.end
+    while declarator := code.match(
+        r"\s*(?:const\s+)?\w*\s*((?:\[[^\[\];]{0,80}\]\s*)*)(?:=\s*)?(?=[{,])", offset
+    ):
+        offset = declarator.end()
+        if braces := code.brackets_after(offset, "{"):
+            _complete(rewrite, braces, width, declarator.group(1).count("["))
+            offset = braces.end
+        comma = code.match(r"\s*,", offset)
+        if not comma or code.after(comma.end()).text in _WIDTHS or code.after(word.end).text in ("{", ","):
+            break
+        offset = comma.end()
+
+
+def _complete(rewrite: Rewrite, braces: Span, width: int, dimensions: int) -> None:
+    code = rewrite.code
+    items = code.items(braces)
+    if not items or braces.start in rewrite.claimed or ";" in code[items[-1]] or "#" in code[braces]:
+        return
+    rewrite.claimed.add(braces.start)
+    if dimensions:
+        _complete_array(rewrite, items, width, dimensions)
+    elif all(designators := [code.match(r"\.([xyzw])\s*=\s*", item.start) for item in items]):
+        position = 0
+        for found in filter(None, designators):
+            index = _COMPONENTS.index(found.group(1))
+            rewrite.edits.replace(*found.span(), "0, " * (index - position))
+            position = index + 1
+        rewrite.edits.insert(items[-1].end, ", 0" * (width - position))
+    elif len(items) > 1 or _is_scalar(code, items[0]):
+        if not any(
+            item_name in rewrite.group.macros and "," in _body(rewrite, item_name)
+            for item_name in map(code.__getitem__, items)
+        ):
+            rewrite.edits.insert(items[-1].end, ", 0" * (width - len(items)))
+    else:
+        message = "if this one value is a scalar, CUDA sets x alone, while HIP sets every component"
+        rewrite.report(codes.DIFFERS, braces, message, "give every component")
+
+
+def _complete_array(rewrite: Rewrite, items: list[Span], width: int, dimensions: int) -> None:
+    code = rewrite.code
+    if all(code.text[item.start] != "{" and _is_scalar(code, item) for item in items):
+        for first in range(0, len(items), width):
+            element = items[first : first + width]
+            rewrite.edits.insert(element[0].start, "{" * dimensions if len(items) <= width else "{")
+            closing = "}" * dimensions if len(items) <= width else "}"
+            rewrite.edits.insert(element[-1].end, ", 0" * (width - len(element)) + closing)
+        return
+    for item in items:
+        if inner := code.brackets_after(item.start, "{"):
+            _complete(rewrite, inner, width, dimensions - 1)
+
+
+def _body(rewrite: Rewrite, macro_name: str) -> str:
+    file, macro = rewrite.group.macros[macro_name][0]
+    return file.code[macro.body]
+
+
+def _is_scalar(code: Code, item: Span) -> bool:
+    text = code[item]
+    if re.fullmatch(
+        r"[-+(\s]*(?:\.?\d[\w.+-]*|FLT_\w+|DBL_\w+|INT_M\w+|INFINITY|NAN|[\w\[\]]+\.[xyzw])[)\s]*", text
+    ):
+        return True
+    name = re.fullmatch(r"-?(\w+)(?:\[[^\[\]]*\])?", text)
+    if not name:
+        return False
+    earlier = code.find_within(name.group(1), Span(0, item.start))[-50:]
+    for start in reversed(earlier):
+        declared = re.search(r"(\w+)[\s*&]+(?:(?:const|__restrict\w*)\s+)*\Z", code.lead_in(start))
+        if declared and declared.group(1) != "return":
+            return declared.group(1) in (*_ELEMENTS, "unsigned", "size_t")
+    return False
