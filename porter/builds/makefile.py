@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from porter.builds import commands, make_shell, sources
 from porter.builds.build import Build, Dialect
 from porter.errors import PorterError
 from porter.program import Program, Unit
+from porter.runners import toolchains
 
 _LIMITS = process.Limits(seconds=30, memory_bytes=1 << 30, output_bytes=32 << 20)
 _DIRECTORY = re.compile(r"\S*make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'")
@@ -50,8 +50,8 @@ def read(makefile: Path, dialect: Dialect) -> Build:
 
 def _dry_run(makefile: Path, dialect: Dialect) -> tuple[str, list[str]]:
     """What make would run, and the commands that it wanted to run even so."""
-    make = shutil.which("gmake") or shutil.which("make")
-    if make is None or not process.SUPPORTED:
+    make = toolchains.find_make()
+    if make is None:
         raise PorterError(f"{makefile}: reading it needs GNU make, on Linux or macOS")
     with tempfile.TemporaryDirectory(prefix="porter-make-") as scratch:
         shell, log = Path(scratch, "shell"), Path(scratch, "skipped")

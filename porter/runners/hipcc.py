@@ -28,6 +28,7 @@ _LIMITS = process.Limits(seconds=900, output_bytes=256 << 20)
 _CACHE = "hipcc-1"
 _LOG_CHARACTERS = 20_000
 _OFFLOAD = tuple(f"--offload-arch={name}" for name in ARCHITECTURES)
+_AS_LENIENT_AS_NVCC = ("-Wno-c++11-narrowing", "-Wno-register")  # as in a port's CMakeLists.txt
 _NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.M)
 _ERROR = re.compile(
     r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
@@ -70,7 +71,7 @@ def compile_program(program: Program) -> Compiled | None:
 
 def first_error(log: str) -> str:
     if found := _ERROR.search(log):
-        return (found[1] or found[2]).strip()
+        return (found[1] or found[2]).partition("; did you mean")[0].strip()
     return log.strip().rpartition("\n")[2] or "the compiler failed without a message"
 
 
@@ -138,7 +139,7 @@ class _Build:
         flags.append(f"-std={_standard(unit)}")
         if self._program.relocatable_device_code:
             flags.append("-fgpu-rdc")
-        return [*_OFFLOAD, *flags, name]
+        return [*_OFFLOAD, *_AS_LENIENT_AS_NVCC, *flags, name]
 
     def _plain(self, folder: Path) -> str:
         if folder not in self._links:

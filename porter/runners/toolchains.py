@@ -1,4 +1,4 @@
-"""Find the compilers on this machine: named by a variable, on PATH, or installed by `porter setup`."""
+"""Find the compilers on this machine: named by a variable, installed by `porter setup`, or on PATH."""
 
 from __future__ import annotations
 
@@ -29,14 +29,18 @@ def installed_prefix(name: str) -> Path:
 
 def find_cxx() -> Compiler | None:
     """The C++ compiler that builds programs for the emulator. A set CXX is the only one tried."""
-    return _first(_candidates("CXX", ["c++", "g++", "clang++", str(installed_prefix("cxx") / "bin/c++")]))
+    return _first(_candidates("CXX", [str(installed_prefix("cxx") / "bin/c++"), "c++", "g++", "clang++"]))
 
 
 def find_hipcc() -> Compiler | None:
     """AMD's compiler. A set HIPCC is the only one tried, so `HIPCC=none` turns it off."""
     rocm = os.environ.get("ROCM_PATH", "/opt/rocm")
-    places = ["hipcc", f"{rocm}/bin/hipcc", str(installed_prefix("hip") / "bin/hipcc")]
+    places = [str(installed_prefix("hip") / "bin/hipcc"), "hipcc", f"{rocm}/bin/hipcc"]
     return _first(_candidates("HIPCC", places))
+
+
+def find_make() -> str | None:
+    return (shutil.which("gmake") or shutil.which("make")) if process.SUPPORTED else None
 
 
 def environment() -> dict[str, str]:

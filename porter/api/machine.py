@@ -1,0 +1,99 @@
+"""What this machine can translate, compile and run. Each claim is tried on a small program."""
+
+from __future__ import annotations
+
+import platform
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from porter import cache, checker, process
+from porter.api.targets import TARGETS
+from porter.errors import PorterError
+from porter.program import Program, Unit
+from porter.runners import hipcc, toolchains
+
+_PROBE = Path(__file__).with_name("probe.cu")
+
+
+class Capability(NamedTuple):
+    name: str
+    available: bool
+    detail: str  # what provides it, or why it is missing
+    remedy: str | None = None
+
+
+def survey() -> list[Capability]:
+    return [
+        Capability("translate", True, f"to {', '.join(TARGETS)}"),
+        emulation(),
+        hip_compilation(),
+        _makefiles(),
+        Capability("run_on_gpu", False, "this version runs both sides on the CPU only"),
+    ]
+
+
+def description() -> dict[str, str]:
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "python": platform.python_version(),
+        "cache": str(cache.root()),
+    }
+
+
+def emulation() -> Capability:
+    if not process.SUPPORTED:
+        return Capability("check", False, "checking needs Linux or macOS", process.USE_WSL)
+    remedy = "run `porter setup hip`, or install g++ or clang++; CXX names a particular one"
+    if sys.platform == "darwin":
+        remedy = "run `xcode-select --install`; CXX names a particular compiler"
+    compiler = toolchains.find_cxx()
+    if compiler is None:
+        return Capability("check", False, "no C++ compiler was found", remedy)
+    if fault := _fault(_emulate_probe):
+        return Capability("check", False, f"{compiler.version} fails on a small program: {fault}", remedy)
+    return Capability("check", True, f"CUDA and HIP run on the CPU, built by {compiler.version}")
+
+
+def hip_compilation() -> Capability:
+    remedy = "ROCm has no compiler for this system; compile the port on Linux"
+    if sys.platform == "linux":
+        remedy = (
+            "on Debian or Ubuntu run `sudo apt-get install hipcc libamdhip64-dev rocm-device-libs`; "
+            "elsewhere install AMD's ROCm or try `porter setup hip`; HIPCC names a particular one"
+        )
+    compiler = toolchains.find_hipcc()
+    if compiler is None:
+        return Capability(
+            "compile_hip", False, "no hipcc was found, so checks rest on emulation alone", remedy
+        )
+    if fault := _fault(_compile_probe):
+        return Capability(
+            "compile_hip", False, f"{compiler.version} fails on a small program: {fault}", remedy
+        )
+    return Capability("compile_hip", True, f"{compiler.version}, for {' and '.join(hipcc.ARCHITECTURES)}")
+
+
+def _makefiles() -> Capability:
+    if make := toolchains.find_make():
+        return Capability("read_makefiles", True, make)
+    remedy = "install GNU make, or pass flags with -I, -D or -p" if process.SUPPORTED else process.USE_WSL
+    return Capability("read_makefiles", False, "no GNU make can be run", remedy)
+
+
+def _fault(probe: Callable[[], str | None]) -> str | None:
+    try:
+        return probe()
+    except (PorterError, OSError) as error:
+        return str(error)
+
+
+def _emulate_probe() -> str | None:
+    side = checker.run_program(Program("probe", _PROBE.parent, (Unit(_PROBE, "cuda"),)), dialect="cuda")
+    return None if side.exit_code == 0 else hipcc.first_error(side.stderr or f"exit status {side.exit_code}")
+
+
+def _compile_probe() -> str | None:
+    compiled = hipcc.compile_program(Program("probe", _PROBE.parent, (Unit(_PROBE, "hip"),)))
+    return compiled.cause if compiled else None

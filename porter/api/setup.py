@@ -1,0 +1,56 @@
+"""Install what a target needs and this machine lacks, where conda-forge has it."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+from porter import process
+from porter.api import machine, targets
+from porter.api.machine import Capability
+from porter.errors import PorterError
+
+
+class _Toolchain(NamedTuple):
+    name: str
+    packages: tuple[str, ...]
+    probe: Callable[[], Capability]
+
+
+_NEEDS = {
+    "hip": (
+        _Toolchain("cxx", ("gxx",), machine.emulation),
+        _Toolchain("hip", ("hipcc", "hip-devel", "rocm-device-libs"), machine.hip_compilation),
+    )
+}
+
+
+def set_up(target: str, *, announce: Callable[[str], None], show_progress: bool = False) -> list[Capability]:
+    """What the machine can do for `target` afterwards. Whatever works already is left as it is."""
+    needs = _NEEDS[targets.find(target).name]
+    if not process.SUPPORTED:
+        raise PorterError(process.USE_WSL)
+    return [_provide(toolchain, announce, show_progress) for toolchain in needs]
+
+
+def _provide(toolchain: _Toolchain, announce: Callable[[str], None], show_progress: bool) -> Capability:
+    before = toolchain.probe()
+    if before.available or sys.platform != "linux":  # on macOS, only Apple may hand out the system's headers
+        return before
+    from porter.runners import install  # late: rattler is large, and absent on Windows
+
+    packages = ", ".join(toolchain.packages)
+    announce(f"looking for {packages} on conda-forge")
+    prefix = install.install(toolchain.name, toolchain.packages, show_progress=show_progress)
+    if prefix is None:
+        return before._replace(
+            detail=f"{before.detail}; conda-forge offers this machine no set of {packages}"
+        )
+    after = toolchain.probe()
+    if not after.available:
+        shutil.rmtree(prefix, ignore_errors=True)
+        return after._replace(detail=f"{after.detail}; installing {packages} didn't help, and was undone")
+    announce(f"installed {packages} in {prefix}")
+    return after

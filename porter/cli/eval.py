@@ -1,0 +1,88 @@
+"""Score a folder of CUDA programs, one for each .cu file or subfolder."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from porter import process
+from porter.api import inputs, targets
+from porter.api.checking import run_limits
+from porter.cli import console
+from porter.cli.options import Parser
+from porter.errors import PorterError
+from porter.evaluation import scoring, suite
+from porter.evaluation.scoreboard import Scoreboard
+
+_NAMES_SHOWN = 8
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("folder", metavar="DIR")
+    parser.add_argument("--to", required=True, metavar="TARGET,...", help="hip")
+    parser.add_argument("--args", metavar="FILE", help="lines of a program's name and its arguments")
+    parser.add_argument("--listed", action="store_true", help="only the programs that --args lists")
+    parser.add_argument("--only", metavar="NAME,...", help="only these programs")
+    parser.add_argument("--no-run", action="store_true", help="translate and compile, but run nothing")
+    parser.add_argument(
+        "-j", "--jobs", type=int, metavar="N", help="programs at once (default: as many as fit)"
+    )
+    parser.add_limits()
+    parser.add_json()
+
+
+def run(options: Namespace) -> int:
+    chosen = [targets.find(name.strip()) for name in dict.fromkeys(options.to.split(","))]
+    limits = process.Limits() if options.no_run else run_limits(options.timeout, options.memory)
+    jobs = _affordable_jobs(limits) if options.jobs is None else options.jobs
+    if jobs < 1:
+        raise PorterError("--jobs must be at least 1")
+    work = [(entry, target) for entry in _entries(options) for target in chosen]
+    rows: list[scoring.Row] = []
+    with tqdm(total=len(work), unit="program", file=sys.stderr, disable=None, leave=False) as bar:
+
+        def report(row: scoring.Row) -> None:
+            rows.append(row)
+            bar.update()
+            if bar.disable:  # a log wants lines rather than a bar
+                console.log(f"[{len(rows)}/{len(work)}] {row.name}: {row.outcome}")
+
+        try:
+            scoring.score_all(work, scoring.Settings(limits, run=not options.no_run), jobs, report)
+        except KeyboardInterrupt:
+            console.log("interrupted")
+    scoreboard = Scoreboard(rows, planned=len(work))
+    console.log_notes(note for row in scoreboard.rows for note in row.notes)
+    if options.json:
+        console.print_json(scoreboard.to_json())
+    else:
+        print(scoreboard.render())
+    return console.INTERRUPTED if len(rows) < len(work) else scoreboard.exit_status
+
+
+def _entries(options: Namespace) -> list[suite.Entry]:
+    if options.listed and options.args is None:
+        raise PorterError("--listed needs the list: pass it with --args FILE")
+    entries = suite.find_entries(inputs.as_path(options.folder))
+    listed = {} if options.args is None else suite.read_arguments(inputs.as_path(options.args))
+    if absent := suite.unknown(listed, entries):
+        shown = ", ".join(absent[:_NAMES_SHOWN]) + (", ..." if absent[_NAMES_SHOWN:] else "")
+        console.log_notes([f"{options.args}: {options.folder} lacks {len(absent)} of its programs: {shown}"])
+    if options.only is not None:
+        names = [name.strip() for name in options.only.split(",")]
+        if absent := suite.unknown(names, entries):
+            raise PorterError(f"{options.folder}: no program called {' or '.join(map(repr, absent))}")
+        entries = suite.named(entries, names)
+    if options.listed:
+        entries = suite.named(entries, listed)
+    entries = list(filter(suite.holds_cuda, entries))
+    if not entries:
+        raise PorterError(f"{options.folder}: no CUDA programs to score (.cu files, or folders with CUDA)")
+    return suite.with_arguments(entries, listed)
+
+
+def _affordable_jobs(limits: process.Limits) -> int:
+    return max(1, min(os.cpu_count() or 1, process.affordable_memory() // limits.memory_bytes))

@@ -1,0 +1,47 @@
+import json
+
+from scaffold import DOUBLER, DOUBLER_IN_HIP, lay_out, porter
+
+
+def checked(*arguments, cwd):
+    finished = porter(arguments[0], "--to", "hip", "--json", *arguments[1:], cwd=cwd)
+    return finished.returncode, json.loads(finished.stdout)
+
+
+def test_translate_and_check_pass_on_macros_and_arguments(tmp_path):
+    lay_out(tmp_path, {"my kernels/é.cu": DOUBLER})
+    status, record = checked(
+        "translate", "my kernels/é.cu", "--check", "-DFACTOR=3", "--", "-1", cwd=tmp_path
+    )
+    assert (status, record["verdict"], record["output"]) == (0, "match", "ported/hip")
+    assert record["original"]["stdout"] == record["candidate"]["stdout"] == "-3 0 3\n"
+
+
+def test_a_candidate_without_a_build_takes_the_originals_macros(tmp_path):
+    makefile = "main:\n\tnvcc -DFACTOR=5 k.cu -o main\n"
+    lay_out(tmp_path, {"cuda/Makefile": makefile, "cuda/k.cu": DOUBLER, "theirs.cpp": DOUBLER_IN_HIP})
+    status, record = checked("check", "cuda", "theirs.cpp", cwd=tmp_path)
+    assert (status, record["candidate"]["stdout"]) == (0, "5 10 15\n")
+
+
+def test_the_worst_of_several_programs_decides(tmp_path):
+    wrong = DOUBLER_IN_HIP.replace("first + threadIdx.x", "first - threadIdx.x")
+    lay_out(
+        tmp_path, {"in/a.cu": DOUBLER, "in/b.cu": DOUBLER, "out/a.hip": DOUBLER_IN_HIP, "out/b.hip": wrong}
+    )
+    status, record = checked("check", "in", "out", cwd=tmp_path)
+    assert (status, record["program"], record["verdict"]) == (1, "b", "mismatch")
+    assert [(other["program"], other["verdict"]) for other in record["other_programs"]] == [("a", "match")]
+
+
+def test_a_program_with_no_port_is_an_error(tmp_path):
+    lay_out(tmp_path, {"in/a.cu": DOUBLER, "in/b.cu": DOUBLER, "out/a.hip": DOUBLER_IN_HIP})
+    status, record = checked("check", "in", "out", cwd=tmp_path)
+    assert status == 2 and "no port of b" in record["error"]
+
+
+def test_a_program_that_never_ends_is_undecided(tmp_path):
+    lay_out(tmp_path, {"k.cu": "int main() { for (volatile int i = 0;; i = 0) {} }\n"})
+    status, record = checked("check", "k.cu", "--timeout", "0.5", cwd=tmp_path)
+    assert (status, record["verdict"]) == (3, "inconclusive")
+    assert not (tmp_path / "ported").exists()

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+from scaffold import lay_out
+
+from porter.program import Program, Unit
+from porter.runners import hipcc, toolchains
+
+KERNEL = '#include <hip/hip_runtime.h>\n#include "value.h"\n__global__ void k(int* p) { *p = VALUE; }\n'
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("HIPCC", raising=False)
+
+
+def program_in(folder, *names, **flags):
+    units = (Unit(folder / name, "c" if name.endswith(".c") else "hip", **flags) for name in names)
+    return Program("p", folder, tuple(units))
+
+
+def test_without_hipcc_there_is_no_result(tmp_path, monkeypatch):
+    monkeypatch.setenv("HIPCC", "none")
+    assert hipcc.compile_program(program_in(tmp_path, "a.hip")) is None
+
+
+def test_a_named_compiler_is_the_only_one_tried(monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    assert toolchains.find_cxx() is None
+    monkeypatch.setenv("CXX", "c++ -O1")
+    assert toolchains.find_cxx().command == (shutil.which("c++"), "-O1")
+
+
+@pytest.mark.hipcc
+def test_links_c_as_c_and_reports_what_is_undefined(tmp_path):
+    files = {
+        "main.hip": 'extern "C" int f();\nint main() { return f() + sizeof TEXT; }\n',
+        "f.c": "int f(void) { int class = 0; return class; }\n",
+    }
+    folder = lay_out(tmp_path / "a b é", files)
+    assert hipcc.compile_program(program_in(folder, *files, defines=('TEXT="a (b)"',))).ok
+    alone = hipcc.compile_program(program_in(folder, "main.hip", defines=("TEXT",)))
+    assert not alone.ok and "undefined" in alone.cause
+
+
+@pytest.mark.hipcc
+def test_the_cache_follows_content_even_in_one_gpus_branch(tmp_path, monkeypatch):
+    header = "#ifdef __gfx1030__\n#define VALUE {}\n#else\n#define VALUE 1\n#endif\n"
+    first = lay_out(tmp_path / "first", {"k.hip": KERNEL, "value.h": header.format(2)})
+    assert hipcc.compile_program(program_in(first, "k.hip")).ok
+
+    moved = first.rename(tmp_path / "moved")
+    with monkeypatch.context() as patch:
+        patch.setattr(hipcc._Build, "run", lambda _: pytest.fail("compiled again"))
+        assert hipcc.compile_program(program_in(moved, "k.hip")).ok
+
+    lay_out(moved, {"value.h": header.format("missing")})
+    broken = hipcc.compile_program(program_in(moved, "k.hip"))
+    assert (broken.ok, broken.cause) == (False, "use of undeclared identifier 'missing'")
+    assert f"{moved}/k.hip:3:" in broken.log
