@@ -1,1 +1,3 @@
-#include "../runtime/all.h"
+#include <stdlib.h>
+
+#include "../runtime/driver.h"

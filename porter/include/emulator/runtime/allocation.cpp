@@ -275,6 +275,10 @@ Error PORTER_API(MemAdvise_v2)(
     return PORTER_API(MemAdvise)(pointer, bytes, advice, device_at(location));
 }
 
+Error PORTER_API(MemRangeGetAttribute)(void*, size_t, PORTER_API(MemRangeAttribute), const void*, size_t) {
+    unsupported("reading back the advice on managed memory");
+}
+
 Error PORTER_API(StreamAttachMemAsync)(Stream stream, void* pointer, size_t bytes, unsigned) {
     return call([&] { return is_valid(stream) ? check_managed(pointer, bytes) : invalid_handle; });
 }
@@ -332,6 +336,18 @@ Error PORTER_API(MemPoolDestroy)(Pool pool) {
 
 Error PORTER_API(MemPoolTrimTo)(Pool pool, size_t) {
     return call([&] { return the<Pools>().find(pool) ? success : invalid_value; });
+}
+
+// A pool's own device always has full access to it.
+Error PORTER_API(MemPoolSetAccess)(Pool pool, const PORTER_API(MemAccessDesc)* grants, size_t count) {
+    return call([&] {
+        if (!the<Pools>().find(pool) || (count && !grants)) return invalid_value;
+        for (size_t index = 0; index < count; ++index) {
+            if (device_at(grants[index].location) != 0) return invalid_device;
+            if (grants[index].flags != PORTER_API(MemAccessFlagsProtReadWrite)) return invalid_device;
+        }
+        return success;
+    });
 }
 
 Error PORTER_API(MemPoolSetAttribute)(Pool pool, PORTER_API(MemPoolAttr) attribute, void* value) {

@@ -11,7 +11,7 @@ using porter_engine::find;
 namespace {
 
 using Size = PORTER_API(Extent);  // the width counts bytes
-using Array = PORTER_API(Array_const_t);
+using ConstArray = PORTER_API(Array_const_t);
 
 constexpr Error invalid_pitch = PORTER_API(ErrorInvalidPitchValue);
 constexpr Error invalid_direction = PORTER_API(ErrorInvalidMemcpyDirection);
@@ -121,12 +121,12 @@ Error fill_on(Stream stream, Place to, Size size, int value) {
     return enqueue(stream, work);
 }
 
-const ArrayStorage& storage(Array array) { return *reinterpret_cast<const ArrayStorage*>(array); }
+const ArrayStorage& storage(ConstArray array) { return *reinterpret_cast<const ArrayStorage*>(array); }
 
 bool fits(size_t offset, size_t count, size_t limit) { return offset <= limit && count <= limit - offset; }
 
 // The position's x counts bytes.
-Error locate(Place& place, Array array, PORTER_API(Pos) at, Size size) {
+Error locate(Place& place, ConstArray array, PORTER_API(Pos) at, Size size) {
     if (!array) return invalid_value;
     const ArrayStorage& held = storage(array);
     if (!fits(at.x, size.width, held.pitch) || !fits(at.y, size.height, held.rows)) return invalid_value;
@@ -136,7 +136,7 @@ Error locate(Place& place, Array array, PORTER_API(Pos) at, Size size) {
     return success;
 }
 
-Error locate(Place& place, Array array, PORTER_API(PitchedPtr) pointer, PORTER_API(Pos) at, Size size) {
+Error locate(Place& place, ConstArray array, PORTER_API(PitchedPtr) pointer, PORTER_API(Pos) at, Size size) {
     if (!array == !pointer.ptr) return invalid_value;
     if (array) return locate(place, array, {at.x * storage(array).element_bytes, at.y, at.z}, size);
     if (size.depth > 1 && pointer.ysize < size.height) return invalid_value;
@@ -146,7 +146,7 @@ Error locate(Place& place, Array array, PORTER_API(PitchedPtr) pointer, PORTER_A
 }
 
 // The old array copies run on from one row into the next.
-Error copy_along_rows(Array array, size_t x, size_t y, Place linear, size_t bytes, CopyKind kind, bool inward) {
+Error copy_along_rows(ConstArray array, size_t x, size_t y, Place linear, size_t bytes, CopyKind kind, bool inward) {
     if (!array || x >= storage(array).pitch) return invalid_value;
     const ArrayStorage& held = storage(array);
     size_t offset = y * held.pitch + x;
@@ -163,7 +163,7 @@ Error porter_runtime::plan_copy(Work& work, void* to, const void* from, size_t b
 
 Error porter_runtime::plan_copy(Work& work, const PORTER_API(Memcpy3DParms)& copy) {
     Size size = copy.extent;
-    if (Array array = copy.srcArray ? copy.srcArray : copy.dstArray) size.width *= storage(array).element_bytes;
+    if (ConstArray array = copy.srcArray ? copy.srcArray : copy.dstArray) size.width *= storage(array).element_bytes;
     Place to, from;
     if (Error error = locate(to, copy.dstArray, copy.dstPtr, copy.dstPos, size)) return error;
     if (Error error = locate(from, copy.srcArray, copy.srcPtr, copy.srcPos, size)) return error;
@@ -214,7 +214,7 @@ Error PORTER_API(MemcpyToArray)(
     return call([&] { return copy_along_rows(to, x, y, from, bytes, kind, true); });
 }
 
-Error PORTER_API(MemcpyFromArray)(void* to, Array from, size_t x, size_t y, size_t bytes, CopyKind kind) {
+Error PORTER_API(MemcpyFromArray)(void* to, ConstArray from, size_t x, size_t y, size_t bytes, CopyKind kind) {
     return call([&] { return copy_along_rows(from, x, y, to, bytes, kind, false); });
 }
 
@@ -229,7 +229,7 @@ Error PORTER_API(Memcpy2DToArrayAsync)(
 }
 
 Error PORTER_API(Memcpy2DFromArrayAsync)(
-    void* to, size_t pitch, Array from, size_t x, size_t y, size_t width, size_t height, CopyKind kind,
+    void* to, size_t pitch, ConstArray from, size_t x, size_t y, size_t width, size_t height, CopyKind kind,
     Stream stream) {
     return call([&] {
         Place place;
@@ -239,7 +239,7 @@ Error PORTER_API(Memcpy2DFromArrayAsync)(
 }
 
 Error PORTER_API(Memcpy2DArrayToArray)(
-    PORTER_API(Array_t) to, size_t to_x, size_t to_y, Array from, size_t from_x, size_t from_y, size_t width,
+    PORTER_API(Array_t) to, size_t to_x, size_t to_y, ConstArray from, size_t from_x, size_t from_y, size_t width,
     size_t height, CopyKind kind) {
     Place place;
     if (Error error = locate(place, from, {from_x, from_y, 0}, {width, height, 1})) return report(error);
@@ -314,7 +314,7 @@ Error PORTER_API(Memcpy2DToArray)(
 }
 
 Error PORTER_API(Memcpy2DFromArray)(
-    void* to, size_t pitch, Array from, size_t x, size_t y, size_t width, size_t height, CopyKind kind) {
+    void* to, size_t pitch, ConstArray from, size_t x, size_t y, size_t width, size_t height, CopyKind kind) {
     return PORTER_API(Memcpy2DFromArrayAsync)(to, pitch, from, x, y, width, height, kind);
 }
 

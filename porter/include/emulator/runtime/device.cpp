@@ -153,6 +153,7 @@ Error PORTER_API(DeviceGetAttribute)(
 #else
 #include "cuda_attributes.h"
 #endif
+#undef PORTER_ATTRIBUTE
     }
     return report(invalid_value);
 }
@@ -163,6 +164,19 @@ Error PORTER_API(DeviceGetPCIBusId)(char* text, int capacity, int ordinal) {
     const Properties& device = properties();
     snprintf(text, capacity, "%04x:%02x:%02x.0", device.pciDomainID, device.pciBusID, device.pciDeviceID);
     return report(success);
+}
+
+Error PORTER_API(DeviceGetByPCIBusId)(int* ordinal, const char* text) {
+    unsigned domain, bus, slot;
+    if (!text || sscanf(text, "%x:%x:%x", &domain, &bus, &slot) != 3) return report(invalid_value);
+    const Properties& device = properties();
+    bool same = int(domain) == device.pciDomainID && int(bus) == device.pciBusID && int(slot) == device.pciDeviceID;
+    return report(same ? give(ordinal, 0) : invalid_device);
+}
+
+Error PORTER_API(SetValidDevices)(int* devices, int count) {
+    if (count < 0 || (count && !devices)) return report(invalid_value);
+    return report(std::count(devices, devices + count, 0) == count ? success : invalid_device);
 }
 
 Error PORTER_API(DeviceReset)() {
@@ -214,6 +228,9 @@ Error PORTER_API(DeviceGetSharedMemConfig)(PORTER_API(SharedMemConfig)* banks) {
 Error PORTER_API(DeviceCanAccessPeer)(int* can, int device, int peer) {
     return report(device || peer ? invalid_device : give(can, 0));
 }
+Error PORTER_API(DeviceGetP2PAttribute)(int*, PORTER_API(DeviceP2PAttr), int, int) {
+    return report(invalid_device);
+}
 Error PORTER_API(DeviceEnablePeerAccess)(int, unsigned) { return report(invalid_device); }
 Error PORTER_API(DeviceDisablePeerAccess)(int peer) {
     return report(peer ? invalid_device : PORTER_API(ErrorPeerAccessNotEnabled));
@@ -224,6 +241,7 @@ Error PORTER_API(ProfilerStart)() { return report(PORTER_PICK(success, hipErrorN
 Error PORTER_API(ProfilerStop)() { return report(PORTER_PICK(success, hipErrorNotSupported)); }
 
 #ifndef PORTER_DIALECT_HIP
+Error cudaInitDevice(int device, unsigned, unsigned) { return cudaSetDevice(device); }
 Error cudaCtxResetPersistingL2Cache() { return report(success); }
 Error cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 Error cudaThreadExit() { return cudaDeviceReset(); }

@@ -21,6 +21,7 @@ constexpr Description descriptions[] = {
 #else
 #include "cuda_errors.h"
 #endif
+#undef PORTER_ERROR
 };
 
 Description describe(Error error) {

@@ -16,6 +16,8 @@ PORTER_CALL PORTER_API(StreamSynchronize)(PORTER_API(Stream_t));
 PORTER_CALL PORTER_API(StreamQuery)(PORTER_API(Stream_t));
 PORTER_CALL PORTER_API(StreamGetFlags)(PORTER_API(Stream_t), unsigned* flags);
 PORTER_CALL PORTER_API(StreamGetPriority)(PORTER_API(Stream_t), int* priority);
+PORTER_CALL PORTER_API(StreamGetDevice)(PORTER_API(Stream_t), int* device);
+PORTER_CALL PORTER_API(StreamGetId)(PORTER_API(Stream_t), unsigned long long* id);
 PORTER_CALL PORTER_API(StreamSetAttribute)(
     PORTER_API(Stream_t), PORTER_API(StreamAttrID), const PORTER_API(StreamAttrValue)*);
 PORTER_CALL PORTER_API(DeviceGetStreamPriorityRange)(int* least, int* greatest);
@@ -50,6 +52,8 @@ PORTER_CALL PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessor)(
     int* blocks, const void* kernel, int block_size, size_t shared_bytes);
 PORTER_CALL PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(
     int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags);
+PORTER_CALL PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(
+    size_t* shared_bytes, const void* kernel, int blocks, int block_size);
 #ifdef PORTER_DIALECT_HIP
 PORTER_CALL hipOccupancyMaxPotentialBlockSize(
     int* grid_size, int* block_size, const void* kernel, size_t shared_bytes, int block_size_limit);

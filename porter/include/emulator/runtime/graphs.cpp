@@ -1,51 +1,24 @@
-// Graphs and stream capture. An executable graph is a list of work in an order that its edges allow.
+// Graphs. An executable graph is a list of work in an order that its edges allow.
 #include <algorithm>
-#include <memory>
-#include <set>
-#include <vector>
 
-#include "state.h"
+#include "graph_nodes.h"
 
 using namespace porter_runtime;
 
 namespace {
 
-using Graph = PORTER_API(Graph_t);
-using Node = PORTER_API(GraphNode_t);
 using Exec = PORTER_API(GraphExec_t);
-using CaptureMode = PORTER_API(StreamCaptureMode);
-using NodeSet = std::set<Node>;
-
-struct NodeState {
-    Graph graph;
-    Work work;
-    NodeSet after;
-};
-using Nodes = Handles<Node, NodeState>;
-using Graphs = Handles<Graph, std::vector<Node>>;
 
 struct Step {
     Node node;
     Work work;
     size_t dependencies;
+    bool enabled = true;
 };
 using Steps = std::vector<Step>;
 using Execs = Handles<Exec, Steps>;
 
-NodeState& state_of(Node node) { return *the<Nodes>().find(node); }
-
-bool belongs(Node node, Graph graph) { return the<Nodes>().find(node) && state_of(node).graph == graph; }
-
-Node append(Graph graph, Work work, NodeSet after) {
-    Node node = the<Nodes>().add({graph, std::move(work), std::move(after)});
-    the<Graphs>().find(graph)->push_back(node);
-    return node;
-}
-
-void destroy(Graph graph) {
-    for (Node node : *the<Graphs>().find(graph)) the<Nodes>().remove(node);
-    the<Graphs>().remove(graph);
-}
+bool belongs(Node node, Graph graph) { return the<Nodes>().find(node) && node_state(node).graph == graph; }
 
 // Of the nodes that are ready, the oldest goes first. Fails on a cycle.
 Error schedule(Steps& steps, Graph graph) {
@@ -55,12 +28,12 @@ Error schedule(Steps& steps, Graph graph) {
     std::multimap<Node, Node> followers;
     NodeSet ready;
     for (Node node : *nodes) {
-        if ((waiting[node] = state_of(node).after.size()) == 0) ready.insert(node);
-        for (Node earlier : state_of(node).after) followers.emplace(earlier, node);
+        if ((waiting[node] = node_state(node).after.size()) == 0) ready.insert(node);
+        for (Node earlier : node_state(node).after) followers.emplace(earlier, node);
     }
     while (!ready.empty()) {
         Node node = ready.extract(ready.begin()).value();
-        steps.push_back({node, state_of(node).work, state_of(node).after.size()});
+        steps.push_back({node, node_state(node).work, node_state(node).after.size()});
         for (auto [edge, end] = followers.equal_range(node); edge != end; ++edge)
             if (--waiting[edge->second] == 0) ready.insert(edge->second);
     }
@@ -69,7 +42,8 @@ Error schedule(Steps& steps, Graph graph) {
 
 Work as_work(const Steps& steps) {
     auto run = [steps] {
-        for (const Step& step : steps) step.work.run();
+        for (const Step& step : steps)
+            if (step.enabled) step.work.run();
     };
     return {PORTER_API(GraphNodeTypeGraph), run};
 }
@@ -86,6 +60,10 @@ using Planner = std::function<Error(Work&)>;
 
 template <class Parameters> Planner planner(const Parameters* parameters) {
     return [=](Work& work) { return parameters ? plan(work, *parameters) : invalid_value; };
+}
+
+Planner copier(void* to, const void* from, size_t bytes, CopyKind kind) {
+    return [=](Work& work) { return plan_copy(work, to, from, bytes, kind); };
 }
 
 Error add_node(Node* node, Graph graph, const Node* after, size_t count, Planner make) {
@@ -107,16 +85,20 @@ Error replace(Work& current, Planner make) {
 }
 
 Error change_node(Node node, Planner make) {
-    return call([&] { return the<Nodes>().find(node) ? replace(state_of(node).work, make) : invalid_value; });
+    return call([&] { return the<Nodes>().find(node) ? replace(node_state(node).work, make) : invalid_value; });
 }
 
-Error change_step(Exec exec, Node node, Planner make) {
+template <class Body> Error with_step(Exec exec, Node node, Body body) {
     return call([&] {
         if (Steps* steps = the<Execs>().find(exec))
             for (Step& step : *steps)
-                if (step.node == node) return replace(step.work, make);
+                if (step.node == node) return body(step);
         return invalid_value;
     });
+}
+
+Error change_step(Exec exec, Node node, Planner make) {
+    return with_step(exec, node, [&](Step& step) { return replace(step.work, make); });
 }
 
 // With no array, tells the count. Otherwise fills the array, with nulls if there is room to spare.
@@ -127,145 +109,17 @@ Error list(const std::vector<Node>& nodes, Node* output, size_t* count) {
     return give(count, output ? std::min(*count, nodes.size()) : nodes.size());
 }
 
-struct Capture {
-    Graph graph;
-    Stream origin;
-    CaptureMode mode;
-    const void* thread;
-    bool invalidated = false;
-};
-
-// Where a stream or an event stands in a capture: what the next node has to wait for.
-struct Position {
-    std::shared_ptr<Capture> capture;
-    NodeSet after;
-};
-using CapturingStreams = std::map<Stream, Position>;
-using CapturedEvents = std::map<Event, Position>;
-
-thread_local CaptureMode thread_mode = PORTER_API(StreamCaptureModeGlobal);
-const void* this_thread() { return &thread_mode; }
-
-bool is_legacy(Stream stream) { return !stream || stream == PORTER_API(StreamLegacy); }
-
-Error invalidate(Capture& capture, Error error) {
-    capture.invalidated = true;
-    return error;
-}
-
-// Whether everything that was captured comes before the end of the stream that began the capture.
-bool is_joined(const Position& origin) {
-    NodeSet reached = origin.after;
-    const std::vector<Node>& nodes = *the<Graphs>().find(origin.capture->graph);
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-        if (!reached.count(*node)) return false;
-        reached.insert(state_of(*node).after.begin(), state_of(*node).after.end());
-    }
-    return true;
-}
-
-template <class Positions> void leave(const Capture* capture) {
-    Positions& positions = the<Positions>();
-    for (auto entry = positions.begin(); entry != positions.end();)
-        entry = entry->second.capture.get() == capture ? positions.erase(entry) : std::next(entry);
-}
-
 }  // namespace
 
-bool porter_runtime::is_capturing(Stream stream) { return the<CapturingStreams>().count(stream); }
-bool porter_runtime::is_captured(Event event) { return the<CapturedEvents>().count(event); }
-void porter_runtime::forget_captured(Event event) { the<CapturedEvents>().erase(event); }
-
-void porter_runtime::capture_record(Event event, Stream stream) {
-    the<CapturedEvents>()[event] = the<CapturingStreams>()[stream];
+Node porter_runtime::append(Graph graph, Work work, NodeSet after) {
+    Node node = the<Nodes>().add({graph, std::move(work), std::move(after)});
+    the<Graphs>().find(graph)->push_back(node);
+    return node;
 }
 
-Error porter_runtime::capture(Stream stream, Work work) {
-    Position& position = the<CapturingStreams>()[stream];
-    if (position.capture->invalidated) return PORTER_API(ErrorStreamCaptureInvalidated);
-    position.after = {append(position.capture->graph, std::move(work), position.after)};
-    return success;
-}
-
-Error porter_runtime::capture_wait(Stream stream, Event event) {
-    if (!is_captured(event)) return success;
-    const Position& awaited = the<CapturedEvents>()[event];
-    if (is_legacy(stream)) return invalidate(*awaited.capture, PORTER_API(ErrorStreamCaptureImplicit));
-    Position& position = the<CapturingStreams>().emplace(stream, awaited).first->second;
-    if (position.capture != awaited.capture) return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureMerge));
-    position.after.insert(awaited.after.begin(), awaited.after.end());
-    return success;
-}
-
-Error porter_runtime::refuse_during_capture(Stream stream) {
-    for (auto& [capturing, position] : the<CapturingStreams>()) {
-        if (capturing == stream) return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureUnsupported));
-        if (is_legacy(stream) && is_blocking(capturing))
-            return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureImplicit));
-    }
-    return success;
-}
-
-Error porter_runtime::refuse_during_any_capture() {
-    if (thread_mode == PORTER_API(StreamCaptureModeRelaxed)) return success;
-    for (auto& [stream, position] : the<CapturingStreams>()) {
-        Capture& capture = *position.capture;
-        bool global = capture.mode == PORTER_API(StreamCaptureModeGlobal) && capture.mode == thread_mode;
-        bool own = capture.thread == this_thread() && capture.mode != PORTER_API(StreamCaptureModeRelaxed);
-        if (global || own) return invalidate(capture, PORTER_API(ErrorStreamCaptureUnsupported));
-    }
-    return success;
-}
-
-Error PORTER_API(StreamBeginCapture)(Stream stream, CaptureMode mode) {
-    return call([&] {
-        if (!is_valid(stream)) return invalid_handle;
-        if (is_legacy(stream)) return PORTER_API(ErrorStreamCaptureUnsupported);
-        if (is_capturing(stream)) return PORTER_API(ErrorIllegalState);
-        Capture capture = {the<Graphs>().add({}), stream, mode, this_thread()};
-        the<CapturingStreams>()[stream] = {std::make_shared<Capture>(capture), {}};
-        return success;
-    });
-}
-
-Error PORTER_API(StreamEndCapture)(Stream stream, Graph* graph) {
-    return call([&] {
-        if (!graph) return invalid_value;
-        *graph = nullptr;
-        if (!is_capturing(stream)) return PORTER_API(ErrorIllegalState);
-        Position position = the<CapturingStreams>()[stream];
-        const Capture& capture = *position.capture;
-        if (capture.origin != stream) return PORTER_API(ErrorStreamCaptureUnmatched);
-        if (capture.mode != PORTER_API(StreamCaptureModeRelaxed) && capture.thread != this_thread())
-            return PORTER_API(ErrorStreamCaptureWrongThread);
-        leave<CapturingStreams>(&capture);
-        leave<CapturedEvents>(&capture);
-        if (!capture.invalidated && is_joined(position)) return give(graph, capture.graph);
-        destroy(capture.graph);
-        return capture.invalidated ? PORTER_API(ErrorStreamCaptureInvalidated)
-                                   : PORTER_API(ErrorStreamCaptureUnjoined);
-    });
-}
-
-Error PORTER_API(StreamIsCapturing)(Stream stream, PORTER_API(StreamCaptureStatus)* status) {
-    return PORTER_API(StreamGetCaptureInfo)(stream, status);
-}
-
-Error PORTER_API(StreamGetCaptureInfo)(
-    Stream stream, PORTER_API(StreamCaptureStatus)* status, unsigned long long* id) {
-    return call([&] {
-        if (!is_valid(stream)) return invalid_handle;
-        if (!is_capturing(stream)) return give(status, PORTER_API(StreamCaptureStatusNone));
-        const Capture& capture = *the<CapturingStreams>()[stream].capture;
-        if (id) *id = uintptr_t(capture.graph);
-        if (capture.invalidated) return give(status, PORTER_API(StreamCaptureStatusInvalidated));
-        return give(status, PORTER_API(StreamCaptureStatusActive));
-    });
-}
-
-Error PORTER_API(ThreadExchangeStreamCaptureMode)(CaptureMode* mode) {
-    if (mode) std::swap(*mode, thread_mode);
-    return report(mode ? success : invalid_value);
+void porter_runtime::destroy(Graph graph) {
+    for (Node node : *the<Graphs>().find(graph)) the<Nodes>().remove(node);
+    the<Graphs>().remove(graph);
 }
 
 Error PORTER_API(GraphCreate)(Graph* graph, unsigned flags) {
@@ -278,9 +132,9 @@ Error PORTER_API(GraphClone)(Graph* clone, Graph original) {
         if (!clone || !nodes) return invalid_value;
         *clone = the<Graphs>().add({});
         std::map<Node, Node> copies;
-        for (Node node : *nodes) copies[node] = append(*clone, state_of(node).work, {});
+        for (Node node : *nodes) copies[node] = append(*clone, node_state(node).work, {});
         for (Node node : *nodes)
-            for (Node earlier : state_of(node).after) state_of(copies[node]).after.insert(copies[earlier]);
+            for (Node earlier : node_state(node).after) node_state(copies[node]).after.insert(copies[earlier]);
         return success;
     });
 }
@@ -305,7 +159,7 @@ Error PORTER_API(GraphGetRootNodes)(Graph graph, Node* output, size_t* count) {
         if (!the<Graphs>().find(graph)) return invalid_value;
         std::vector<Node> roots;
         for (Node node : *the<Graphs>().find(graph))
-            if (state_of(node).after.empty()) roots.push_back(node);
+            if (node_state(node).after.empty()) roots.push_back(node);
         return list(roots, output, count);
     });
 }
@@ -315,7 +169,7 @@ Error PORTER_API(GraphGetEdges)(Graph graph, Node* from, Node* to, size_t* count
         if (!the<Graphs>().find(graph) || !count || !from != !to) return invalid_value;
         std::vector<Node> sources, targets;
         for (Node node : *the<Graphs>().find(graph)) {
-            sources.insert(sources.end(), state_of(node).after.begin(), state_of(node).after.end());
+            sources.insert(sources.end(), node_state(node).after.begin(), node_state(node).after.end());
             targets.resize(sources.size(), node);
         }
         size_t room = *count;
@@ -328,14 +182,44 @@ Error PORTER_API(GraphAddDependencies)(Graph graph, const Node* from, const Node
     return call([&] {
         for (size_t edge = 0; edge < count; ++edge) {
             if (!from || !to || !belongs(from[edge], graph) || !belongs(to[edge], graph)) return invalid_value;
-            if (from[edge] == to[edge] || !state_of(to[edge]).after.insert(from[edge]).second) return invalid_value;
+            if (from[edge] == to[edge] || !node_state(to[edge]).after.insert(from[edge]).second) return invalid_value;
         }
         return success;
     });
 }
 
+Error PORTER_API(GraphRemoveDependencies)(Graph graph, const Node* from, const Node* to, size_t count) {
+    return call([&] {
+        for (size_t edge = 0; edge < count; ++edge) {
+            if (!from || !to || !belongs(to[edge], graph)) return invalid_value;
+            if (!node_state(to[edge]).after.erase(from[edge])) return invalid_value;
+        }
+        return success;
+    });
+}
+
+Error PORTER_API(GraphNodeGetDependencies)(Node node, Node* output, size_t* count) {
+    return call([&] {
+        if (!the<Nodes>().find(node)) return invalid_value;
+        return list({node_state(node).after.begin(), node_state(node).after.end()}, output, count);
+    });
+}
+
+Error PORTER_API(GraphDestroyNode)(Node node) {
+    return call([&] {
+        if (!the<Nodes>().find(node)) return invalid_value;
+        std::vector<Node>& nodes = *the<Graphs>().find(node_state(node).graph);
+        nodes.erase(std::find(nodes.begin(), nodes.end(), node));
+        for (Node other : nodes) node_state(other).after.erase(node);
+        the<Nodes>().remove(node);
+        return success;
+    });
+}
+
+Error PORTER_API(GraphDebugDotPrint)(Graph, const char*, unsigned) { unsupported("drawing a graph"); }
+
 Error PORTER_API(GraphNodeGetType)(Node node, PORTER_API(GraphNodeType)* type) {
-    return call([&] { return the<Nodes>().find(node) ? give(type, state_of(node).work.type) : invalid_value; });
+    return call([&] { return the<Nodes>().find(node) ? give(type, node_state(node).work.type) : invalid_value; });
 }
 
 // The functions that add a kind of node, change it in a graph, and change it in an executable graph.
@@ -370,7 +254,16 @@ Error PORTER_API(GraphAddEmptyNode)(Node* node, Graph graph, const Node* after, 
 Error PORTER_API(GraphAddMemcpyNode1D)(
     Node* node, Graph graph, const Node* after, size_t count, void* to, const void* from, size_t bytes,
     CopyKind kind) {
-    return add_node(node, graph, after, count, [&](Work& work) { return plan_copy(work, to, from, bytes, kind); });
+    return add_node(node, graph, after, count, copier(to, from, bytes, kind));
+}
+
+Error PORTER_API(GraphMemcpyNodeSetParams1D)(Node node, void* to, const void* from, size_t bytes, CopyKind kind) {
+    return change_node(node, copier(to, from, bytes, kind));
+}
+
+Error PORTER_API(GraphExecMemcpyNodeSetParams1D)(
+    Exec exec, Node node, void* to, const void* from, size_t bytes, CopyKind kind) {
+    return change_step(exec, node, copier(to, from, bytes, kind));
 }
 
 Error PORTER_API(GraphAddChildGraphNode)(Node* node, Graph graph, const Node* after, size_t count, Graph child) {
@@ -422,6 +315,14 @@ Error PORTER_API(GraphExecUpdate)(Exec exec, Graph graph, Node* failed, PORTER_A
         for (size_t index = 0; index < updated.size(); ++index) (*steps)[index].work = updated[index].work;
         return give(result, PORTER_API(GraphExecUpdateSuccess));
     });
+}
+
+Error PORTER_API(GraphNodeSetEnabled)(Exec exec, Node node, unsigned enabled) {
+    return with_step(exec, node, [&](Step& step) { return give(&step.enabled, enabled != 0); });
+}
+
+Error PORTER_API(GraphNodeGetEnabled)(Exec exec, Node node, unsigned* enabled) {
+    return with_step(exec, node, [&](Step& step) { return give(enabled, step.enabled); });
 }
 
 Error PORTER_API(GraphLaunch)(Exec exec, Stream stream) {

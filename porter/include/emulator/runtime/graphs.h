@@ -107,6 +107,11 @@ PORTER_CALL PORTER_API(GraphGetRootNodes)(PORTER_GRAPH, PORTER_NODE* nodes, size
 PORTER_CALL PORTER_API(GraphGetEdges)(PORTER_GRAPH, PORTER_NODE* from, PORTER_NODE* to, size_t* count);
 PORTER_CALL PORTER_API(GraphAddDependencies)(
     PORTER_GRAPH, const PORTER_NODE* from, const PORTER_NODE* to, size_t count);
+PORTER_CALL PORTER_API(GraphRemoveDependencies)(
+    PORTER_GRAPH, const PORTER_NODE* from, const PORTER_NODE* to, size_t count);
+PORTER_CALL PORTER_API(GraphNodeGetDependencies)(PORTER_NODE, PORTER_NODE* nodes, size_t* count);
+PORTER_CALL PORTER_API(GraphDestroyNode)(PORTER_NODE);
+PORTER_CALL PORTER_API(GraphDebugDotPrint)(PORTER_GRAPH, const char* path, unsigned flags);
 PORTER_CALL PORTER_API(GraphNodeGetType)(PORTER_NODE, PORTER_API(GraphNodeType)*);
 
 PORTER_CALL PORTER_API(GraphAddEmptyNode)(PORTER_NEW_NODE);
@@ -122,6 +127,8 @@ PORTER_CALL PORTER_API(GraphAddEventWaitNode)(PORTER_NEW_NODE, PORTER_API(Event_
 
 PORTER_CALL PORTER_API(GraphKernelNodeSetParams)(PORTER_NODE, const PORTER_API(KernelNodeParams)*);
 PORTER_CALL PORTER_API(GraphMemcpyNodeSetParams)(PORTER_NODE, const PORTER_API(Memcpy3DParms)*);
+PORTER_CALL PORTER_API(GraphMemcpyNodeSetParams1D)(
+    PORTER_NODE, void* to, const void* from, size_t bytes, PORTER_API(MemcpyKind));
 PORTER_CALL PORTER_API(GraphMemsetNodeSetParams)(PORTER_NODE, const PORTER_API(MemsetParams)*);
 PORTER_CALL PORTER_API(GraphHostNodeSetParams)(PORTER_NODE, const PORTER_API(HostNodeParams)*);
 PORTER_CALL PORTER_API(GraphKernelNodeGetParams)(PORTER_NODE, PORTER_API(KernelNodeParams)*);
@@ -134,8 +141,12 @@ PORTER_CALL PORTER_API(GraphExecDestroy)(PORTER_EXEC);
 PORTER_CALL PORTER_API(GraphExecKernelNodeSetParams)(
     PORTER_EXEC, PORTER_NODE, const PORTER_API(KernelNodeParams)*);
 PORTER_CALL PORTER_API(GraphExecMemcpyNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(Memcpy3DParms)*);
+PORTER_CALL PORTER_API(GraphExecMemcpyNodeSetParams1D)(
+    PORTER_EXEC, PORTER_NODE, void* to, const void* from, size_t bytes, PORTER_API(MemcpyKind));
 PORTER_CALL PORTER_API(GraphExecMemsetNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(MemsetParams)*);
 PORTER_CALL PORTER_API(GraphExecHostNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(HostNodeParams)*);
+PORTER_CALL PORTER_API(GraphNodeSetEnabled)(PORTER_EXEC, PORTER_NODE, unsigned enabled);
+PORTER_CALL PORTER_API(GraphNodeGetEnabled)(PORTER_EXEC, PORTER_NODE, unsigned* enabled);
 PORTER_CALL PORTER_API(GraphInstantiate)(PORTER_EXEC*, PORTER_GRAPH, PORTER_NODE* failed, char* log, size_t);
 PORTER_CALL PORTER_API(GraphExecUpdate)(
     PORTER_EXEC, PORTER_GRAPH, PORTER_NODE* failed, PORTER_API(GraphExecUpdateResult)*);
@@ -160,5 +171,18 @@ inline cudaError_t cudaGraphExecUpdate(
     if (!info) return porter_runtime::report(cudaErrorInvalidValue);
     info->errorFromNode = nullptr;
     return cudaGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
+}
+
+// CUDA 13 added data on edges to these two.
+struct cudaGraphEdgeData;
+
+inline cudaError_t cudaGraphAddDependencies(
+    cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData*,
+    size_t count) {
+    return cudaGraphAddDependencies(graph, from, to, count);
+}
+inline cudaError_t cudaGraphGetEdges(
+    cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, cudaGraphEdgeData*, size_t* count) {
+    return cudaGraphGetEdges(graph, from, to, count);
 }
 #endif

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "../engine/kernel.h"
 #include "state.h"
 
 using namespace porter_runtime;
@@ -22,17 +23,45 @@ constexpr size_t most_shared_bytes = PORTER_PICK(163, 64) * 1024;
 struct KernelState {
     size_t shared_limit = standard_shared_bytes;
     int carveout = -1;
+    int max_threads = 0;
 };
 using Kernels = std::map<const void*, KernelState>;
 
 thread_local Error launch_result = success;
-thread_local Work* being_planned = nullptr;  // takes the next launch instead of a stream
 
-// A launch doesn't tell its kernel's address, so it gets the most that any kernel has asked for.
-size_t shared_limit() {
-    size_t limit = standard_shared_bytes;
-    for (const auto& [kernel, state] : the<Kernels>()) limit = std::max(limit, state.shared_limit);
-    return limit;
+// While set, this takes the thread's launches in place of a stream.
+thread_local const std::function<Error(const Launch&, Work)>* interceptor = nullptr;
+
+Error intercept(const PORTER_API(KernelNodeParams)& launch, const std::function<Error(const Launch&, Work)>& take) {
+    interceptor = &take;
+    Error result = PORTER_API(LaunchKernel)(
+        static_cast<const void*>(launch.func), launch.gridDim, launch.blockDim, launch.kernelParams,
+        launch.sharedMemBytes);
+    interceptor = nullptr;
+    return result;
+}
+
+// The engine keeps one flag for each kernel, so the flag's address tells kernels apart.
+KernelState& kernel_state(const Launch& launch) {
+    KernelState& state = the<Kernels>()[launch.kernel->launched_before];
+    state.max_threads = launch.max_threads ? launch.max_threads : properties().maxThreadsPerBlock;
+    return state;
+}
+
+// A kernel describes itself only when it is launched. This launch has zeros for arguments, and never runs.
+KernelState& kernel_state(const void* kernel) {
+    constexpr size_t most_argument_bytes = 32 << 10, most_arguments = 1024;
+    alignas(256) static char zeros[most_argument_bytes];
+    void* arguments[most_arguments];
+    std::fill_n(arguments, most_arguments, &zeros);
+    PORTER_API(KernelNodeParams) launch = {};
+    launch.func = const_cast<void*>(kernel);
+    launch.gridDim = launch.blockDim = dim3(1);
+    launch.kernelParams = arguments;
+    KernelState* state = nullptr;
+    intercept(launch, [&](const Launch& made, Work) { return give(&state, &kernel_state(made)); });
+    if (!state) porter_engine::fault("a function that is not a kernel is given to the runtime as one");
+    return *state;
 }
 
 bool within(Shape shape, const int (&limits)[3]) {
@@ -53,16 +82,31 @@ Error validate(const Launch& launch) {
     unsigned threads = block.x * block.y * block.z;
     if (threads == 0 || threads > unsigned(properties().maxThreadsPerBlock)) return invalid_configuration;
     if (launch.max_threads && threads > launch.max_threads) return PORTER_PICK(invalid_value, hipErrorLaunchFailure);
-    return launch.configuration.shared_bytes > shared_limit() ? invalid_value : success;
+    if (launch.configuration.shared_bytes <= kernel_state(launch).shared_limit) return success;
+    porter_engine::record_hazard("a launch fails because it asks for more shared memory than the kernel may have");
+    return invalid_value;
 }
 
 Configuration configuration_of(dim3 grid, dim3 block, size_t shared_bytes, Stream stream) {
     return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream};
 }
 
-// The blocks of a cooperative launch must all be resident at once.
+// Registers and static shared memory are unknown here, so only threads and dynamic shared memory count.
+int resident_blocks(int block_size, size_t shared_bytes) {
+    const auto& device = properties();
+    if (block_size <= 0 || block_size > device.maxThreadsPerBlock) return 0;
+    int threads = (block_size + 31) / 32 * 32;
+    int blocks = std::min(device.maxBlocksPerMultiProcessor, device.maxThreadsPerMultiProcessor / threads);
+    if (shared_bytes == 0) return blocks;
+    size_t sharing = device.sharedMemPerMultiprocessor / shared_bytes;
+    return std::min<size_t>(blocks, std::max<size_t>(sharing, shared_bytes <= most_shared_bytes));
+}
+
+// The blocks of a cooperative launch must all be resident at once. A grid that was sized for a real device
+// is not refused merely because this one is small.
 Error check_cooperative(dim3 grid, dim3 block, size_t shared_bytes) {
-    int resident = resident_blocks(block.x * block.y * block.z, shared_bytes) * properties().multiProcessorCount;
+    constexpr int a100_multiprocessors = 108;
+    int resident = resident_blocks(block.x * block.y * block.z, shared_bytes) * a100_multiprocessors;
     bool too_large = resident && double(grid.x) * grid.y * grid.z > resident;
     return too_large ? PORTER_API(ErrorCooperativeLaunchTooLarge) : success;
 }
@@ -93,7 +137,7 @@ void porter_engine::submit(const Launch& launch) {
         auto owned = std::make_shared<OwnedLaunch>(launch);
         if (Error error = validate(launch)) return error;
         Work work = {PORTER_API(GraphNodeTypeKernel), [owned] { execute(*owned); }};
-        if (being_planned) return give(being_planned, work);
+        if (interceptor) return (*interceptor)(launch, work);
         return enqueue(static_cast<Stream>(launch.configuration.stream), work);
     });
 }
@@ -103,12 +147,7 @@ void porter_runtime::reset_kernels() { the<Kernels>().clear(); }
 
 Error porter_runtime::plan_launch(Work& work, const PORTER_API(KernelNodeParams)& launch) {
     if (launch.extra && !launch.kernelParams) unsupported("kernel arguments packed into one buffer");
-    being_planned = &work;
-    Error result = PORTER_API(LaunchKernel)(
-        static_cast<const void*>(launch.func), launch.gridDim, launch.blockDim, launch.kernelParams,
-        launch.sharedMemBytes);
-    being_planned = nullptr;
-    return result;
+    return intercept(launch, [&](const Launch&, Work planned) { return give(&work, planned); });
 }
 
 Error porter_runtime::configure_with_attributes(const PORTER_API(LaunchConfig_t)* launch) {
@@ -117,32 +156,24 @@ Error porter_runtime::configure_with_attributes(const PORTER_API(LaunchConfig_t)
     return success;
 }
 
-// Registers and static shared memory are unknown here, so only threads and dynamic shared memory count.
-int porter_runtime::resident_blocks(int block_size, size_t shared_bytes) {
-    const auto& device = properties();
-    if (block_size <= 0 || block_size > device.maxThreadsPerBlock) return 0;
-    int threads = (block_size + 31) / 32 * 32;
-    int blocks = std::min(device.maxBlocksPerMultiProcessor, device.maxThreadsPerMultiProcessor / threads);
-    if (shared_bytes == 0) return blocks;
-    size_t sharing = device.sharedMemPerMultiprocessor / shared_bytes;
-    return std::min<size_t>(blocks, std::max<size_t>(sharing, shared_bytes <= most_shared_bytes));
-}
-
+// The largest of the block sizes that keep the most threads resident.
 Error porter_runtime::suggest_launch(
-    int* grid_size, int* block_size, int limit, size_t (*shared_bytes)(void*, int), void* context) {
-    if (!grid_size || !block_size || limit < 0) return report(invalid_value);
-    // The kernel's __launch_bounds__ are unknown here, and few kernels allow less than this.
-    constexpr int largest_suggestion = 256;
-    limit = limit ? std::min(limit, largest_suggestion) : largest_suggestion;
-    int most_threads = *grid_size = *block_size = 0;
-    for (int size = limit; size > 0; size = (size - 1) / 32 * 32) {
-        int blocks = resident_blocks(size, shared_bytes(context, size));
-        if (blocks * size <= most_threads) continue;
-        most_threads = blocks * size;
-        *block_size = size;
-        *grid_size = blocks * properties().multiProcessorCount;
-    }
-    return report(success);
+    int* grid_size, int* block_size, const void* kernel, int limit, size_t (*shared_bytes)(void*, int),
+    void* context) {
+    return call([&] {
+        if (!kernel) return invalid_function;
+        if (!grid_size || !block_size || limit < 0) return invalid_value;
+        int largest = std::min(limit ? limit : INT32_MAX, kernel_state(kernel).max_threads);
+        int most_threads = *grid_size = *block_size = 0;
+        for (int size = largest; size > 0; size = (size - 1) / 32 * 32) {
+            int blocks = resident_blocks(size, shared_bytes(context, size));
+            if (blocks * size <= most_threads) continue;
+            most_threads = blocks * size;
+            *block_size = size;
+            *grid_size = blocks * properties().multiProcessorCount;
+        }
+        return success;
+    });
 }
 
 Error PORTER_API(LaunchKernel)(
@@ -169,9 +200,11 @@ Error PORTER_API(LaunchCooperativeKernel)(
 Error PORTER_API(FuncSetAttribute)(const void* kernel, PORTER_API(FuncAttribute) attribute, int value) {
     return call([&] {
         if (!kernel) return invalid_function;
-        KernelState& state = the<Kernels>()[kernel];
-        if (attribute == PORTER_API(FuncAttributeMaxDynamicSharedMemorySize))
-            return size_t(value) > most_shared_bytes ? invalid_value : give(&state.shared_limit, value);
+        KernelState& state = kernel_state(kernel);
+        if (attribute == PORTER_API(FuncAttributeMaxDynamicSharedMemorySize)) {
+            if (size_t(value) > most_shared_bytes) return invalid_value;
+            return is_hip ? success : give(&state.shared_limit, value);
+        }
         if (attribute == PORTER_API(FuncAttributePreferredSharedMemoryCarveout))
             return value < -1 || value > 100 ? invalid_value : give(&state.carveout, value);
         return invalid_value;
@@ -182,9 +215,9 @@ Error PORTER_API(FuncGetAttributes)(PORTER_API(FuncAttributes)* attributes, cons
     return call([&] {
         if (!kernel) return invalid_function;
         porter_engine::record_hazard("a kernel's registers and static memory are reported with nominal values");
-        const KernelState& state = the<Kernels>()[kernel];
+        const KernelState& state = kernel_state(kernel);
         PORTER_API(FuncAttributes) nominal = {};
-        nominal.maxThreadsPerBlock = properties().maxThreadsPerBlock;
+        nominal.maxThreadsPerBlock = state.max_threads;
         nominal.numRegs = 32;
         nominal.ptxVersion = nominal.binaryVersion = properties().major * 10 + properties().minor;
         nominal.maxDynamicSharedSizeBytes =
@@ -213,8 +246,17 @@ Error PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(
     return PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, kernel, block_size, shared_bytes);
 }
 
+Error PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(
+    size_t* shared_bytes, const void* kernel, int blocks, int block_size) {
+    if (!kernel) return report(invalid_function);
+    if (blocks <= 0 || blocks > resident_blocks(block_size, 0)) return report(invalid_value);
+    size_t share = properties().sharedMemPerMultiprocessor / blocks;
+    return report(give(shared_bytes, std::min(share, properties().sharedMemPerBlock)));
+}
+
 #ifdef PORTER_DIALECT_HIP
-Error hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, const void*, size_t bytes, int limit) {
-    return suggest_launch(grid_size, block_size, limit, [=](int) { return bytes; });
+Error hipOccupancyMaxPotentialBlockSize(
+    int* grid_size, int* block_size, const void* kernel, size_t bytes, int limit) {
+    return suggest_launch(grid_size, block_size, kernel, limit, [=](int) { return bytes; });
 }
 #endif

@@ -26,6 +26,8 @@ PORTER_CALL PORTER_API(MemPrefetchAsync_v2)(
     const void* pointer, size_t bytes, PORTER_API(MemLocation), unsigned flags, PORTER_STREAM);
 PORTER_CALL PORTER_API(MemAdvise_v2)(
     const void* pointer, size_t bytes, PORTER_API(MemoryAdvise), PORTER_API(MemLocation));
+PORTER_CALL PORTER_API(MemRangeGetAttribute)(
+    void* value, size_t value_bytes, PORTER_API(MemRangeAttribute), const void* pointer, size_t bytes);
 PORTER_CALL PORTER_API(StreamAttachMemAsync)(
     PORTER_API(Stream_t), void* pointer, size_t bytes PORTER_DEFAULT(0), unsigned flags PORTER_DEFAULT(4));
 #ifdef PORTER_DIALECT_HIP
@@ -44,6 +46,7 @@ PORTER_CALL PORTER_API(DeviceSetMemPool)(int device, PORTER_API(MemPool_t));
 PORTER_CALL PORTER_API(MemPoolCreate)(PORTER_API(MemPool_t)* pool, const PORTER_API(MemPoolProps)*);
 PORTER_CALL PORTER_API(MemPoolDestroy)(PORTER_API(MemPool_t));
 PORTER_CALL PORTER_API(MemPoolTrimTo)(PORTER_API(MemPool_t), size_t bytes);
+PORTER_CALL PORTER_API(MemPoolSetAccess)(PORTER_API(MemPool_t), const PORTER_API(MemAccessDesc)*, size_t);
 PORTER_CALL PORTER_API(MemPoolSetAttribute)(PORTER_API(MemPool_t), PORTER_API(MemPoolAttr), void* value);
 PORTER_CALL PORTER_API(MemPoolGetAttribute)(PORTER_API(MemPool_t), PORTER_API(MemPoolAttr), void* value);
 

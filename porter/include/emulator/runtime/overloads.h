@@ -23,14 +23,14 @@ Error allocate_managed(void** pointer, size_t bytes, unsigned flags, const char*
 Error allocate_pinned(void** pointer, size_t bytes, unsigned flags, const char* layout);
 Error allocate_pooled(void** pointer, size_t bytes, Pool pool, Stream stream, const char* layout);
 
-int resident_blocks(int block_size, size_t shared_bytes);
 Error suggest_launch(
-    int* grid_size, int* block_size, int block_size_limit, size_t (*shared_bytes)(void*, int), void* context);
+    int* grid_size, int* block_size, const void* kernel, int block_size_limit,
+    size_t (*shared_bytes)(void* context, int block_size), void* context);
 
 template <class SharedBytes>
-Error suggest_launch(int* grid_size, int* block_size, int block_size_limit, SharedBytes shared_bytes) {
+Error suggest_launch(int* grid_size, int* block_size, const void* kernel, int limit, SharedBytes shared_bytes) {
     auto ask = [](void* context, int size) -> size_t { return (*static_cast<SharedBytes*>(context))(size); };
-    return suggest_launch(grid_size, block_size, block_size_limit, ask, &shared_bytes);
+    return suggest_launch(grid_size, block_size, kernel, limit, ask, &shared_bytes);
 }
 
 template <class T> const void* address_of(const T& symbol) { return (const void*)__builtin_addressof(symbol); }
@@ -121,9 +121,13 @@ PORTER_TYPED PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(
     int* blocks, T kernel, int block_size, size_t shared_bytes, unsigned) {
     return PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, kernel, block_size, shared_bytes);
 }
+PORTER_TYPED PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, T kernel, int blocks, int size) {
+    return PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(bytes, (const void*)kernel, blocks, size);
+}
 PORTER_TYPED PORTER_API(OccupancyMaxPotentialBlockSize)(
-    int* grid_size, int* block_size, T, size_t shared_bytes = 0, int limit = 0) {
-    return porter_runtime::suggest_launch(grid_size, block_size, limit, [=](int) { return shared_bytes; });
+    int* grid_size, int* block_size, T kernel, size_t shared_bytes = 0, int limit = 0) {
+    auto fixed = [=](int) { return shared_bytes; };
+    return porter_runtime::suggest_launch(grid_size, block_size, (const void*)kernel, limit, fixed);
 }
 PORTER_TYPED PORTER_API(OccupancyMaxPotentialBlockSizeWithFlags)(
     int* grid_size, int* block_size, T kernel, size_t shared_bytes = 0, int limit = 0, unsigned = 0) {
@@ -131,8 +135,8 @@ PORTER_TYPED PORTER_API(OccupancyMaxPotentialBlockSizeWithFlags)(
 }
 template <class SharedBytes, class T>
 porter_runtime::Error PORTER_API(OccupancyMaxPotentialBlockSizeVariableSMem)(
-    int* grid_size, int* block_size, T, SharedBytes shared_bytes, int limit = 0) {
-    return porter_runtime::suggest_launch(grid_size, block_size, limit, shared_bytes);
+    int* grid_size, int* block_size, T kernel, SharedBytes shared_bytes, int limit = 0) {
+    return porter_runtime::suggest_launch(grid_size, block_size, (const void*)kernel, limit, shared_bytes);
 }
 
 #ifdef PORTER_DIALECT_HIP

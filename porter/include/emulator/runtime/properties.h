@@ -13,6 +13,12 @@ typedef enum PORTER_API(ComputeMode) {
     PORTER_API(ComputeModeExclusiveProcess),
 } PORTER_API(ComputeMode);
 
+typedef enum PORTER_API(DeviceP2PAttr) {
+    PORTER_API(DevP2PAttrPerformanceRank) = PORTER_PICK(1, 0),
+    PORTER_API(DevP2PAttrAccessSupported),
+    PORTER_API(DevP2PAttrNativeAtomicSupported),
+} PORTER_API(DeviceP2PAttr);
+
 #ifdef PORTER_DIALECT_HIP
 typedef struct {
     unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1;
@@ -69,6 +75,7 @@ typedef struct PORTER_PICK(cudaDeviceProp, hipDeviceProp_t) {
 #ifdef PORTER_DIALECT_HIP
 typedef enum hipDeviceAttribute_t {
 #include "hip_attributes.h"
+    hipDeviceAttributePciDomainId = hipDeviceAttributePciDomainID,  // its name since ROCm 7
 } hipDeviceAttribute_t;
 #else
 typedef enum cudaDeviceAttr {
@@ -85,6 +92,8 @@ PORTER_CALL PORTER_API(GetDeviceProperties)(PORTER_PICK(cudaDeviceProp, hipDevic
 PORTER_CALL PORTER_API(DeviceGetAttribute)(
     int* value, PORTER_PICK(cudaDeviceAttr, hipDeviceAttribute_t), int device);
 PORTER_CALL PORTER_API(DeviceGetPCIBusId)(char* text, int capacity, int device);
+PORTER_CALL PORTER_API(DeviceGetByPCIBusId)(int* device, const char* text);
+PORTER_CALL PORTER_API(SetValidDevices)(int* devices, int count);
 PORTER_CALL PORTER_API(DriverGetVersion)(int* version);
 PORTER_CALL PORTER_API(RuntimeGetVersion)(int* version);
 PORTER_CALL PORTER_API(DeviceReset)(void);
@@ -97,11 +106,13 @@ PORTER_CALL PORTER_API(DeviceGetCacheConfig)(PORTER_PICK(cudaFuncCache, hipFuncC
 PORTER_CALL PORTER_API(DeviceSetSharedMemConfig)(PORTER_API(SharedMemConfig));
 PORTER_CALL PORTER_API(DeviceGetSharedMemConfig)(PORTER_API(SharedMemConfig)*);
 PORTER_CALL PORTER_API(DeviceCanAccessPeer)(int* can, int device, int peer);
+PORTER_CALL PORTER_API(DeviceGetP2PAttribute)(int* value, PORTER_API(DeviceP2PAttr), int device, int peer);
 PORTER_CALL PORTER_API(DeviceEnablePeerAccess)(int peer, unsigned flags);
 PORTER_CALL PORTER_API(DeviceDisablePeerAccess)(int peer);
 PORTER_CALL PORTER_API(ProfilerStart)(void);
 PORTER_CALL PORTER_API(ProfilerStop)(void);
 #ifndef PORTER_DIALECT_HIP
+PORTER_CALL cudaInitDevice(int device, unsigned device_flags, unsigned flags);
 PORTER_CALL cudaCtxResetPersistingL2Cache(void);
 PORTER_CALL cudaThreadSynchronize(void);
 PORTER_CALL cudaThreadExit(void);

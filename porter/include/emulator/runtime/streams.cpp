@@ -25,7 +25,7 @@ using Events = Handles<Event, EventState>;
 
 bool is_built_in(Stream stream) { return uintptr_t(stream) <= uintptr_t(PORTER_API(StreamPerThread)); }
 
-StreamState state_of(Stream stream) { return is_built_in(stream) ? StreamState{} : *the<Streams>().find(stream); }
+StreamState stream_state(Stream stream) { return is_built_in(stream) ? StreamState{} : *the<Streams>().find(stream); }
 
 Error await(Stream stream) {
     return call([&] { return is_valid(stream) ? refuse_during_capture(stream) : invalid_handle; });
@@ -43,7 +43,7 @@ Error await(Event event) {
 bool porter_runtime::is_valid(Stream stream) { return is_built_in(stream) || the<Streams>().find(stream); }
 
 bool porter_runtime::is_blocking(Stream stream) {
-    return is_valid(stream) && !(state_of(stream).flags & PORTER_API(StreamNonBlocking));
+    return is_valid(stream) && !(stream_state(stream).flags & PORTER_API(StreamNonBlocking));
 }
 
 Error porter_runtime::enqueue(Stream stream, Work work) {
@@ -95,11 +95,19 @@ Error PORTER_API(StreamDestroy)(Stream stream) {
 }
 
 Error PORTER_API(StreamGetFlags)(Stream stream, unsigned* flags) {
-    return call([&] { return is_valid(stream) ? give(flags, state_of(stream).flags) : invalid_handle; });
+    return call([&] { return is_valid(stream) ? give(flags, stream_state(stream).flags) : invalid_handle; });
 }
 
 Error PORTER_API(StreamGetPriority)(Stream stream, int* priority) {
-    return call([&] { return is_valid(stream) ? give(priority, state_of(stream).priority) : invalid_handle; });
+    return call([&] { return is_valid(stream) ? give(priority, stream_state(stream).priority) : invalid_handle; });
+}
+
+Error PORTER_API(StreamGetDevice)(Stream stream, int* device) {
+    return call([&] { return is_valid(stream) ? give(device, 0) : invalid_handle; });
+}
+
+Error PORTER_API(StreamGetId)(Stream stream, unsigned long long* id) {
+    return call([&] { return is_valid(stream) ? give(id, stream ? uintptr_t(stream) : 1) : invalid_handle; });
 }
 
 // The attributes of a stream tune the cache and the scheduler, and change no result.

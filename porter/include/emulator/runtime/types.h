@@ -193,6 +193,24 @@ typedef struct PORTER_API(MemLocation) {
     int id;
 } PORTER_API(MemLocation);
 
+typedef enum PORTER_API(MemAccessFlags) {
+    PORTER_API(MemAccessFlagsProtNone) = 0,
+    PORTER_API(MemAccessFlagsProtRead) = 1,
+    PORTER_API(MemAccessFlagsProtReadWrite) = 3,
+} PORTER_API(MemAccessFlags);
+
+typedef struct PORTER_API(MemAccessDesc) {
+    PORTER_API(MemLocation) location;
+    PORTER_API(MemAccessFlags) flags;
+} PORTER_API(MemAccessDesc);
+
+typedef enum PORTER_API(MemRangeAttribute) {
+    PORTER_API(MemRangeAttributeReadMostly) = 1,
+    PORTER_API(MemRangeAttributePreferredLocation),
+    PORTER_API(MemRangeAttributeAccessedBy),
+    PORTER_API(MemRangeAttributeLastPrefetchLocation),
+} PORTER_API(MemRangeAttribute);
+
 typedef enum PORTER_API(MemPoolAttr) {
     PORTER_API(MemPoolReuseFollowEventDependencies) = 1,
     PORTER_API(MemPoolReuseAllowOpportunistic),

@@ -1,0 +1,1 @@
+#include "../device/bfloat16.h"

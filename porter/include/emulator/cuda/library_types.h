@@ -1,0 +1,1 @@
+#include "../runtime/library_types.h"

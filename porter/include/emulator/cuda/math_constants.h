@@ -1,0 +1,1 @@
+#include "../device/math_constants.h"

@@ -1,0 +1,1 @@
+#include "../../device/complex.h"
