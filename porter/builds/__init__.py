@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -101,10 +102,9 @@ def _from_folder(folder: Path, dialect: Dialect) -> Build:
 
 def _from_build_files(folder: Path, dialect: Dialect, notes: list[str]) -> Build | None:
     """A build file that the user didn't name may be stale, so one that fails costs only a note."""
-    candidates = [folder / name for name in (_DATABASE, f"build/{_DATABASE}")]
-    candidates = [path for path in candidates if os.path.isfile(path)]
-    candidates += [folder / name for name in _MAKEFILES if os.path.isfile(folder / name)][:1]
-    for path in candidates:
+    databases = [name for name in (_DATABASE, f"build/{_DATABASE}") if os.path.isfile(f"{folder}/{name}")]
+    makefiles = [name for name in _MAKEFILES if os.path.isfile(f"{folder}/{name}")]
+    for path in (folder / name for name in databases + makefiles[:1]):
         try:
             if path.name == _DATABASE:
                 return _from_database(path, folder, dialect)
@@ -137,10 +137,10 @@ def _is_users_folder(folder: Path) -> bool:
 
 def _with_distinct_names(programs: Sequence[Program]) -> tuple[Program, ...]:
     """Trees of programs often call every executable `main`; their folders then tell them apart."""
-    names = [program.name for program in programs]
+    names = Counter(program.name for program in programs)
     distinct: dict[str, Program] = {}
     for program in programs:
-        base = program.name if names.count(program.name) == 1 else f"{program.root.name}-{program.name}"
+        base = program.name if names[program.name] == 1 else f"{program.root.name}-{program.name}"
         name, number = base, 1
         while name in distinct:
             number += 1

@@ -118,9 +118,9 @@ class Command:
 
 
 def locate(folder: Path, name: str) -> Path:
-    """Resolve links in the folders, as `..` does for a compiler, but keep the file's own name."""
-    path = folder / name
-    return Path(os.path.realpath(path.parent), path.name)
+    """Resolves links among the folders, as a compiler does for `..`; `folder` is resolved already."""
+    parent, file = os.path.split(name)
+    return Path(os.path.realpath(folder / parent), file) if parent else folder / file
 
 
 def parse(words: Sequence[str], folder: Path) -> Command:
@@ -200,7 +200,7 @@ def _expand(folder: Path, name: str) -> list[Path]:
     """A recipe may leave `*.cu` to the shell."""
     if "*" not in name or os.path.isabs(name):
         return [locate(folder, name)]
-    return [locate(path.parent, path.name) for path in sorted(folder.glob(re.sub(r"\*+", "*", name)))]
+    return [locate(folder, str(path)) for path in sorted(folder.glob(re.sub(r"\*+", "*", name)))]
 
 
 def _response_file(path: Path) -> list[str]:

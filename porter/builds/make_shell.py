@@ -43,6 +43,8 @@ _SEPARATORS = frozenset({"|", "||", "&&", ";"})
 
 def split_commands(line: str) -> list[list[str]]:
     """The simple commands in a line of shell. Raises ValueError if a quote is left open."""
+    if not re.search(r"""["'\\;&|#]""", line):  # most lines, and shlex is slow
+        return [line.split()] if line.strip() else []
     lexer = shlex.shlex(line, posix=True, punctuation_chars=";&|")
     lexer.whitespace_split = True
     lexer.commenters = ""

@@ -154,14 +154,22 @@ class _LinkGraph:
         return [program for program in programs if program.units]
 
     def _parts(self, executable: Path) -> list[Path]:
-        parts = [executable]
+        parts, seen = [executable], {executable}
         for path in parts:
             product = self._products[path]
             libraries = product.command.libraries if product.command else []
             for wanted in [*product.inputs, *filter(None, map(self._own_library, libraries))]:
-                matches = [known for known in self._products if known == wanted or _globs(wanted, known)]
-                parts += [match for match in matches if match not in parts]
+                matches = [match for match in self._matching(wanted) if match not in seen]
+                parts += matches
+                seen.update(matches)
         return parts
+
+    def _matching(self, wanted: Path) -> list[Path]:
+        if "*" in wanted.name:
+            return [
+                path for path in self._products if path.parent == wanted.parent and path.match(wanted.name)
+            ]
+        return [wanted] if wanted in self._products else []
 
     def _own_library(self, name: str) -> Path | None:
         return next((path for path in self._products if path.name.partition(".")[0] == f"lib{name}"), None)
@@ -179,7 +187,3 @@ class _LinkGraph:
             libraries=tuple(library for library in libraries if not self._own_library(library)),
             relocatable_device_code=any(step.relocatable for step in steps),
         )
-
-
-def _globs(pattern: Path, path: Path) -> bool:
-    return "*" in pattern.name and pattern.parent == path.parent and path.match(pattern.name)

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from porter.builds.build import Dialect
 from porter.output import manifest
@@ -17,22 +16,10 @@ HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc"
 
 _BYTES_READ = 32 << 20
 # Patterns stay uncompiled until used: a single .cu file needs few of them.
-_NOT_CODE = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)|\"[^\"\\\n]*(?:\\.[^\"\\\n]*)*\"?|'\\?.'"
 _INCLUDE = rb'#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]'
 _MAIN = rb"main(?<![\w.:>]main)\s*\([^;{]{0,400}\{"
 _DEVICE_CODE = rb"__(?:global|device)__|<<<"
-
-
-class Outline(NamedTuple):
-    has_main: bool
-    has_device_code: bool
-    includes: tuple[tuple[str, bool], ...]  # each name, and whether it was in quotes
-
-
-def outline(path: Path) -> Outline:
-    text = _searchable(path)
-    code = re.sub(_NOT_CODE, b"", text)
-    return Outline(_defines_main(code), re.search(_DEVICE_CODE, code) is not None, _includes(text))
+_NOT_CODE = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)|\"[^\"\\\n]*(?:\\.[^\"\\\n]*)*\"?|'\\?.'"
 
 
 def has_main(program: Program) -> bool:
@@ -41,7 +28,7 @@ def has_main(program: Program) -> bool:
     seen = {path for path, _ in pending}
     for path, unit in pending:
         text = _searchable(path)
-        if b"main" in text and _defines_main(re.sub(_NOT_CODE, b"", text)):
+        if _defines_main(text):
             return True
         for name, _ in _includes(text):
             places = (os.path.realpath(folder / name) for folder in (path.parent, *unit.include_dirs))
@@ -61,19 +48,48 @@ def _searchable(path: Path) -> bytes:
         return b""
 
 
-def _defines_main(code: bytes) -> bool:
-    return re.search(_MAIN, code) is not None
+def _in_code(pattern: bytes, text: bytes) -> Iterator[re.Match[bytes]]:
+    """The matches outside comments and literals. Lexing is slow, so it covers only what leads up to one."""
+    position = 0  # known to lie in code
+    for found in re.finditer(pattern, text):
+        start = found.start()
+        if start < position:
+            continue
+        opening = text.rfind(b"/*", position, start)
+        is_closed = opening < 0 or text.find(b"*/", opening + 2, start) > 0
+        line = text.rfind(b"\n", position, start) + 1
+        if is_closed and text.find(b"*/", max(position, line), start) < 0:
+            position = max(position, line)
+        if any(text.find(mark, position, start) >= 0 for mark in b"/\"'"):
+            position = _first_code_from(start, text, position)
+        if position <= start:
+            position = found.end()
+            yield found
 
 
-def _includes(text: bytes) -> tuple[tuple[str, bool], ...]:
-    found = re.findall(_INCLUDE + b"|" + _NOT_CODE, text)
-    return tuple((os.fsdecode(name).replace("\\", "/"), mark == b'"') for mark, name in found if name)
+def _first_code_from(start: int, text: bytes, position: int) -> int:
+    for skipped in re.compile(_NOT_CODE).finditer(text, position):
+        if skipped.end() > start:
+            return skipped.end() if skipped.start() < start else start
+    return start
+
+
+def _defines_main(text: bytes) -> bool:
+    return any(_in_code(_MAIN, text))
+
+
+def _has_device_code(path: Path) -> bool:
+    return any(_in_code(_DEVICE_CODE, _searchable(path)))
+
+
+def _includes(text: bytes) -> list[tuple[str, bool]]:
+    """Each name, and whether it is in quotes."""
+    return [(os.fsdecode(at[2]).replace("\\", "/"), at[1] == b'"') for at in _in_code(_INCLUDE, text)]
 
 
 def stem(path: Path) -> str:
     """The name without its suffixes, of which HIP files often have two: `a.cu.hip`, `a.hip.cpp`."""
-    inner = Path(path.stem)
-    return inner.stem if inner.suffix in (".cu", ".hip") else inner.name
+    return path.stem.removesuffix(".cu").removesuffix(".hip")
 
 
 def macro_name(define: str) -> str:
@@ -82,10 +98,10 @@ def macro_name(define: str) -> str:
 
 def guess_language(path: Path, dialect: Dialect) -> Language:
     if path.suffix == ".c":
-        return dialect if outline(path).has_device_code else "c"
+        return dialect if _has_device_code(path) else "c"
     if dialect == "hip" or path.suffix not in UNIT_SUFFIXES - {".cu", ".hip"}:
         return dialect
-    return "cuda" if outline(path).has_device_code else "c++"
+    return "cuda" if _has_device_code(path) else "c++"
 
 
 def hip_twin(path: Path) -> Path:
@@ -100,9 +116,9 @@ def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterat
         here = Path(parent)
         folders[:] = [name for name in sorted(folders) if _is_worth_entering(here / name, skip)]
         for name in sorted(names):
-            path = here / name
-            is_source = path.suffix in UNIT_SUFFIXES or path.suffix in HEADER_SUFFIXES
-            if is_source and not name.startswith(".") and os.path.isfile(path):
+            suffix = os.path.splitext(name)[1]
+            is_source = suffix in UNIT_SUFFIXES or suffix in HEADER_SUFFIXES
+            if is_source and not name.startswith(".") and os.path.isfile(path := here / name):
                 yield path
 
 
@@ -110,7 +126,7 @@ def _is_worth_entering(folder: Path, skip: Callable[[Path], bool]) -> bool:
     if folder.name.startswith(".") or folder.name == "CMakeFiles" or os.path.islink(folder):
         return False
     generated = (manifest.NAME, "CMakeCache.txt", "pyvenv.cfg")
-    return not any(os.path.exists(folder / name) for name in generated) and not skip(folder)
+    return not any(os.path.exists(f"{folder}/{name}") for name in generated) and not skip(folder)
 
 
 def guess_programs(folder: Path, files: Sequence[Path], dialect: Dialect) -> list[Program]:
@@ -122,24 +138,27 @@ def guess_programs(folder: Path, files: Sequence[Path], dialect: Dialect) -> lis
     paths = [path for path in files if path.suffix in UNIT_SUFFIXES and path not in graph.included]
     if not paths:  # a header-only library
         paths = [path for path in files if path not in graph.included]
-    units = [Unit(path, graph.language(path, dialect), graph.include_dirs(path)) for path in paths]
+    units = [Unit(path, guess_language(path, dialect), graph.include_dirs(path)) for path in paths]
     return group(folder, units, graph)
 
 
 def group(folder: Path, units: Sequence[Unit], graph: IncludeGraph) -> list[Program]:
     """Give each unit without a `main` to the programs that likeliest need it."""
     members = {unit: [unit] for unit in units if graph.has_main(unit.path)}
-    homes = {main.path.parent for main in members}
+    homes: dict[Path, list[Unit]] = {}
+    for main in members:
+        homes.setdefault(main.path.parent, []).append(main)
     unclaimed = []
     for unit in units:
         if unit in members:
             continue
-        home = next((parent for parent in unit.path.parents if parent in homes), None)
-        neighbours = [main for main in members if main.path.parent == home]
-        users = [main for main in neighbours or members if graph.uses_header_of(main.path, unit.path)]
-        for main in users or neighbours or (list(members) if len(members) == 1 else []):
+        neighbours = next((homes[parent] for parent in unit.path.parents if parent in homes), [])
+        owners = neighbours or list(members)
+        if len(owners) > 1:
+            owners = [main for main in owners if graph.uses_header_of(main.path, unit.path)] or neighbours
+        for main in owners:
             members[main].append(unit)
-        if not (users or neighbours or len(members) == 1):
+        if not owners:
             unclaimed.append(unit)
     programs = [
         Program(stem(main.path), folder if len(members) == 1 else main.path.parent, tuple(linked))
@@ -155,30 +174,34 @@ class IncludeGraph:
     """Which of a folder's files include which, ignoring conditions."""
 
     def __init__(self, files: Iterable[Path]) -> None:
-        self._outlines = {path: outline(path) for path in files}
+        self._includes: dict[Path, list[tuple[str, bool]]] = {}
+        self._mains: set[Path] = set()
+        for path in files:
+            text = _searchable(path)
+            self._includes[path] = _includes(text)
+            if _defines_main(text):
+                self._mains.add(path)
         self._by_name: dict[str, list[Path]] = {}
-        for path in self._outlines:
+        for path in self._includes:
             self._by_name.setdefault(path.name, []).append(path)
-        self._edges = {path: dict(self._resolve(path)) for path in self._outlines}
+        self._edges = {path: dict(self._resolve(path)) for path in self._includes}
         self._closures: dict[Path, list[Path]] = {}
+        self._used: dict[Path, set[Path | str]] = {}
         self.included = {file for path, edges in self._edges.items() for file in edges if file != path}
 
     def has_main(self, path: Path) -> bool:
-        return any(self._outlines[file].has_main for file in self._closure(path))
-
-    def language(self, path: Path, dialect: Dialect) -> Language:
-        if path.suffix == ".c" and not self._outlines[path].has_device_code:
-            return "c"
-        is_host_file = dialect == "cuda" and path.suffix in UNIT_SUFFIXES - {".cu"}
-        return "c++" if is_host_file and not self._outlines[path].has_device_code else dialect
+        return not self._mains.isdisjoint(self._closure(path))
 
     def include_dirs(self, path: Path) -> tuple[Path, ...]:
         needed = (folder for file in self._closure(path) for folder in self._edges[file].values())
         return tuple(dict.fromkeys(folder for folder in needed if folder))
 
     def uses_header_of(self, user: Path, unit: Path) -> bool:
-        names = {stem(file) for file in self._closure(user)[1:]}
-        return stem(unit) in names or any(stem(file) in names for file in self._closure(unit)[1:])
+        """Whether `user` includes a header that is named after `unit`, or one that `unit` includes too."""
+        if user not in self._used:
+            headers = self._closure(user)[1:]
+            self._used[user] = {*headers, *map(stem, headers)}
+        return not self._used[user].isdisjoint([stem(unit), *self._closure(unit)[1:]])
 
     def _closure(self, path: Path) -> list[Path]:
         if path not in self._closures:
@@ -191,12 +214,12 @@ class IncludeGraph:
 
     def _resolve(self, path: Path) -> Iterator[tuple[Path, Path | None]]:
         """Each included file, and the folder that must be on the include path to find it."""
-        for name, quoted in self._outlines[path].includes:
+        for name, quoted in self._includes[path]:
             namesakes = self._by_name.get(name.rpartition("/")[2])
             if not namesakes:
                 continue
             beside = Path(os.path.normpath(path.parent / name))
-            if beside in self._outlines:
+            if beside in self._includes:
                 yield beside, None if quoted else path.parent
                 continue
             parts = Path(name).parts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,15 @@ COMMANDS = {
 
 _BAD_USAGE = 2
 _BROKEN_PIPE = 141
+
+
+def entry_point() -> int:
+    """`main` for a process that is porter's alone, which may spare itself the garbage collector's work."""
+    if sys.argv[1:2] == ["translate"] and "--check" not in sys.argv:
+        gc.disable()  # translation makes next to no cycles
+    status = main()
+    gc.freeze()  # or Python collects once more on its way out
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -43,7 +43,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_limits(self) -> None:
         self.add_argument(
-            "--timeout", type=float, metavar="SECONDS", help="limit for each run (default: 120)"
+            "--timeout", type=_seconds, metavar="SECONDS", help="limit for each run (default: 120)"
         )
         self.add_argument(
             "--memory",
@@ -57,8 +57,15 @@ class Parser(argparse.ArgumentParser):
         self.epilog = "Whatever follows `--` is passed to both programs."
 
 
+def _seconds(text: str) -> float:
+    found = re.fullmatch(r"(\d{0,9}\.?\d{1,9})s?", text)
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+    return float(found[1])
+
+
 def _size(text: str) -> int:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?", text.lower())
-    if not found:
+    if not found or not float(found[1]):
         raise argparse.ArgumentTypeError(f"{text!r} is not a size with a unit, such as 512M or 4G")
     return int(float(found[1]) * _UNITS[found[2]])

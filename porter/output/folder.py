@@ -6,9 +6,9 @@ destination, and only then renamed into place, so a full disk leaves the earlier
 
 from __future__ import annotations
 
-import hashlib
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -23,7 +23,7 @@ _CONFLICTS_SHOWN = 10
 def write(port: Port, folder: Path, *, data: Sequence[PortedFile] = (), force: bool = False) -> list[str]:
     """Write `port`, copy `data` beside it, and return notes for the user."""
     try:
-        plan = _Plan(port, folder, force)
+        plan = _Plan((file.source for file in (*port.files, *data) if file.source), folder, force)
         for file in port.files:
             plan.add(file)
         for file in data:
@@ -37,15 +37,16 @@ def write(port: Port, folder: Path, *, data: Sequence[PortedFile] = (), force: b
 
 
 class _Plan:
-    def __init__(self, port: Port, folder: Path, force: bool) -> None:
+    def __init__(self, sources: Iterable[Path], folder: Path, force: bool) -> None:
         self.contents: dict[Path, bytes] = {}
         self.hashes: dict[PurePosixPath, str] = {}  # of the files that porter answers for afterwards
         self.notes: list[str] = []
         self._folder = folder
         self._real_folder = Path(os.path.realpath(folder))
+        self._parents_outside: dict[str, bool] = {}
         self._force = force
         self._earlier = _earlier_hashes(folder, force)
-        self._inputs = {_identity(file.source) for file in port.files if file.source} - {None}
+        self._inputs = set(map(_identity, sources)) - {None}
         self._conflicts: list[str] = []
         self._seen: set[PurePosixPath] = set()
 
@@ -53,7 +54,7 @@ class _Plan:
         self._seen.add(file.path)
         path = self._folder / file.path
         present = self._present_content(path) if os.path.lexists(path) else None
-        if _identity(path) in self._inputs or (is_data and file.source and _same_file(path, file.source)):
+        if present is not None and _identity(path) in self._inputs:
             if present != file.content:
                 raise PorterError(f"{path}: the port would replace this input; choose another folder with -o")
             return
@@ -103,7 +104,11 @@ class _Plan:
         return notes
 
     def _is_behind_link(self, path: Path) -> bool:
-        return not Path(os.path.realpath(path.parent)).is_relative_to(self._real_folder)
+        parent = os.path.dirname(path)
+        if parent not in self._parents_outside:
+            is_inside = Path(os.path.realpath(parent)).is_relative_to(self._real_folder)
+            self._parents_outside[parent] = not is_inside
+        return self._parents_outside[parent]
 
     @staticmethod
     def _present_content(path: Path) -> bytes:
@@ -126,8 +131,9 @@ def _earlier_hashes(folder: Path, force: bool) -> Mapping[PurePosixPath, str]:
 def _commit(contents: Mapping[Path, bytes]) -> None:
     staged: dict[Path, Path] = {}
     try:
+        for parent in {os.path.dirname(path) for path in contents}:
+            os.makedirs(parent or ".", exist_ok=True)
         for path, content in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
             staged[path] = files.stage(path, content)
         for path in contents:
             os.replace(staged[path], path)
@@ -146,9 +152,10 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _same_file(first: Path, second: Path) -> bool:
-    return _identity(first) is not None and _identity(first) == _identity(second)
-
-
 def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    """hashlib loads OpenSSL, which takes longer than hashing a port; CPython has a SHA-256 of its own."""
+    try:
+        module = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        module = __import__("hashlib")
+    return str(module.sha256(content).hexdigest())

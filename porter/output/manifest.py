@@ -25,23 +25,24 @@ class Manifest(NamedTuple):
     programs: tuple[Program, ...]
 
     def programs_in(self, folder: Path) -> tuple[Program, ...]:
-        programs = tuple(placed(program, folder) for program in self.programs)
+        programs = tuple(_placed(program, folder) for program in self.programs)
         for unit in (unit for program in programs for unit in program.units):
             if not unit.path.is_file():
                 raise PorterError(f"{unit.path}: missing, though {NAME} lists it; translate again")
         return programs
 
     def encode(self) -> bytes:
-        record = {
-            "schema": SCHEMA,
-            "target": self.target,
-            "files": {path.as_posix(): digest for path, digest in sorted(self.hashes.items())},
-            "programs": [_program_record(program) for program in self.programs],
-        }
-        return (json.dumps(record, indent=2) + "\n").encode()
+        """A line for each file and program: easy to compare, and `indent` would make json much slower."""
+        files = sorted((path.as_posix(), digest) for path, digest in self.hashes.items())
+        file_lines = ",\n".join(f'    {json.dumps(name)}: "{digest}"' for name, digest in files)
+        program_lines = ",\n".join(f"    {json.dumps(_program_record(program))}" for program in self.programs)
+        return (
+            f'{{\n  "schema": {SCHEMA},\n  "target": {json.dumps(self.target)},\n'
+            f'  "files": {{\n{file_lines}\n  }},\n  "programs": [\n{program_lines}\n  ]\n}}\n'
+        ).encode()
 
 
-def placed(program: Program, folder: Path) -> Program:
+def _placed(program: Program, folder: Path) -> Program:
     """`program`, with its relative paths starting from `folder`."""
     units = tuple(
         unit._replace(

@@ -59,6 +59,10 @@ def test_an_original_and_its_renamed_twin_may_share_a_folder(tmp_path):
         ("char quote = '\"'; int main() {}", True),
         ("/* int main() {} */ int domain() {}", False),
         ('const char* text = "int main() {}";', False),
+        ("/*\nint main() {}\n*/", False),
+        ("/* a\n */ // int main() {}\n", False),
+        ("// /*\nint main() {}", True),
+        ("/*\n' */ int main() {}", True),
         ("int main(); int App::main() {}", False),
     ],
 )
