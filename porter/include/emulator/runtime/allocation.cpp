@@ -37,7 +37,9 @@ struct Pools : Handles<Pool, PoolState> {
 };
 
 // The first three pool attributes are ints, and the rest have 64 bits.
-bool is_switch(PORTER_API(MemPoolAttr) attribute) { return attribute < PORTER_API(MemPoolAttrReleaseThreshold); }
+bool is_switch(PORTER_API(MemPoolAttr) attribute) {
+    return attribute < PORTER_API(MemPoolAttrReleaseThreshold);
+}
 bool is_known(PORTER_API(MemPoolAttr) attribute) {
     return attribute >= 1 && attribute <= PORTER_API(MemPoolAttrUsedMemHigh);
 }
@@ -70,7 +72,8 @@ Error give_back(void* base) {
 Error check_managed(const void* pointer, size_t bytes) {
     porter_engine::Extent extent = find(pointer);
     if (!extent.base || extent.kind != Memory::managed) return invalid_value;
-    return bytes <= size_t(extent.base + extent.bytes - static_cast<const char*>(pointer)) ? success : invalid_value;
+    return bytes <= size_t(extent.base + extent.bytes - static_cast<const char*>(pointer)) ? success
+                                                                                           : invalid_value;
 }
 
 Error check_placement(const void* pointer, size_t bytes, int device) {
@@ -115,7 +118,8 @@ Error porter_runtime::allocate_pinned(void** pointer, size_t bytes, unsigned fla
     });
 }
 
-Error porter_runtime::allocate_pooled(void** pointer, size_t bytes, Pool pool, Stream stream, const char* layout) {
+Error porter_runtime::allocate_pooled(
+    void** pointer, size_t bytes, Pool pool, Stream stream, const char* layout) {
     return call([&] {
         if (!is_valid(stream)) return invalid_handle;
         if (is_capturing(stream)) unsupported("allocation in a graph");
@@ -152,7 +156,9 @@ Error PORTER_API(MallocManaged)(void** pointer, size_t bytes, unsigned flags) {
     return allocate_managed(pointer, bytes, flags, nullptr);
 }
 
-Error PORTER_API(MallocHost)(void** pointer, size_t bytes) { return allocate_pinned(pointer, bytes, 0, nullptr); }
+Error PORTER_API(MallocHost)(void** pointer, size_t bytes) {
+    return allocate_pinned(pointer, bytes, 0, nullptr);
+}
 
 Error PORTER_API(HostAlloc)(void** pointer, size_t bytes, unsigned flags) {
     return allocate_pinned(pointer, bytes, flags, nullptr);
@@ -179,7 +185,9 @@ Error PORTER_API(FreeHost)(void* pointer) {
 }
 
 #ifdef PORTER_DIALECT_HIP
-Error hipHostMalloc(void** pointer, size_t bytes, unsigned flags) { return hipHostAlloc(pointer, bytes, flags); }
+Error hipHostMalloc(void** pointer, size_t bytes, unsigned flags) {
+    return hipHostAlloc(pointer, bytes, flags);
+}
 Error hipHostFree(void* pointer) { return hipFreeHost(pointer); }
 Error hipExtMallocWithFlags(void** pointer, size_t bytes, unsigned) { return hipMalloc(pointer, bytes); }
 #endif
@@ -216,7 +224,8 @@ Error PORTER_API(HostGetDevicePointer)(void** on_device, void* on_host, unsigned
 Error PORTER_API(HostGetFlags)(unsigned* flags, void* pointer) {
     return call([&] {
         Allocation* allocation = allocation_at(find(pointer).base);
-        return allocation && allocation->kind == Memory::pinned ? give(flags, allocation->flags) : invalid_value;
+        return allocation && allocation->kind == Memory::pinned ? give(flags, allocation->flags)
+                                                                : invalid_value;
     });
 }
 
@@ -245,7 +254,8 @@ Error PORTER_API(PointerGetAttributes)(
         }
 #ifdef PORTER_DIALECT_HIP
         attributes->isManaged = attributes->type == hipMemoryTypeManaged;
-        if (Allocation* allocation = allocation_at(extent.base)) attributes->allocationFlags = allocation->flags;
+        if (Allocation* allocation = allocation_at(extent.base))
+            attributes->allocationFlags = allocation->flags;
 #endif
         return success;
     });

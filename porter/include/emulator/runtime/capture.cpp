@@ -1,4 +1,4 @@
-// Stream capture: work given to a capturing stream becomes a node, and events carry its edges to other streams.
+// Stream capture: work given to a capturing stream becomes a node, and events carry its edges across streams.
 #include <memory>
 
 #include "graph_nodes.h"
@@ -74,14 +74,16 @@ Error porter_runtime::capture_wait(Stream stream, Event event) {
     const Position& awaited = the<CapturedEvents>()[event];
     if (is_legacy(stream)) return invalidate(*awaited.capture, PORTER_API(ErrorStreamCaptureImplicit));
     Position& position = the<CapturingStreams>().emplace(stream, awaited).first->second;
-    if (position.capture != awaited.capture) return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureMerge));
+    if (position.capture != awaited.capture)
+        return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureMerge));
     position.after.insert(awaited.after.begin(), awaited.after.end());
     return success;
 }
 
 Error porter_runtime::refuse_during_capture(Stream stream) {
     for (auto& [capturing, position] : the<CapturingStreams>()) {
-        if (capturing == stream) return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureUnsupported));
+        if (capturing == stream)
+            return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureUnsupported));
         if (is_legacy(stream) && is_blocking(capturing))
             return invalidate(*position.capture, PORTER_API(ErrorStreamCaptureImplicit));
     }

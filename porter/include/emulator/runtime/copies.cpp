@@ -34,7 +34,9 @@ bool is_on_device(const void* address) {
     return extent.base && extent.kind != Memory::pinned;
 }
 
-bool host_can_read(const void* address) { return !is_on_device(address) || find(address).kind == Memory::managed; }
+bool host_can_read(const void* address) {
+    return !is_on_device(address) || find(address).kind == Memory::managed;
+}
 
 // Memory that the runtime doesn't know is taken to be the host's, and its size on trust.
 Error check(Place place, Size size, bool device_must_reach) {
@@ -146,7 +148,8 @@ Error locate(Place& place, ConstArray array, PORTER_API(PitchedPtr) pointer, POR
 }
 
 // The old array copies run on from one row into the next.
-Error copy_along_rows(ConstArray array, size_t x, size_t y, Place linear, size_t bytes, CopyKind kind, bool inward) {
+Error copy_along_rows(
+    ConstArray array, size_t x, size_t y, Place linear, size_t bytes, CopyKind kind, bool inward) {
     if (!array || x >= storage(array).pitch) return invalid_value;
     const ArrayStorage& held = storage(array);
     size_t offset = y * held.pitch + x;
@@ -163,7 +166,8 @@ Error porter_runtime::plan_copy(Work& work, void* to, const void* from, size_t b
 
 Error porter_runtime::plan_copy(Work& work, const PORTER_API(Memcpy3DParms)& copy) {
     Size size = copy.extent;
-    if (ConstArray array = copy.srcArray ? copy.srcArray : copy.dstArray) size.width *= storage(array).element_bytes;
+    if (ConstArray array = copy.srcArray ? copy.srcArray : copy.dstArray)
+        size.width *= storage(array).element_bytes;
     Place to, from;
     if (Error error = locate(to, copy.dstArray, copy.dstPtr, copy.dstPos, size)) return error;
     if (Error error = locate(from, copy.srcArray, copy.srcPtr, copy.srcPos, size)) return error;
@@ -196,9 +200,10 @@ Error PORTER_API(MemcpyPeerAsync)(
 }
 
 Error PORTER_API(Memcpy2DAsync)(
-    void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, CopyKind kind,
-    Stream stream) {
-    return call([&] { return copy_on(stream, {to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind); });
+    void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+    CopyKind kind, Stream stream) {
+    return call(
+        [&] { return copy_on(stream, {to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind); });
 }
 
 Error PORTER_API(Memcpy3DAsync)(const PORTER_API(Memcpy3DParms)* copy, Stream stream) {
@@ -214,7 +219,8 @@ Error PORTER_API(MemcpyToArray)(
     return call([&] { return copy_along_rows(to, x, y, from, bytes, kind, true); });
 }
 
-Error PORTER_API(MemcpyFromArray)(void* to, ConstArray from, size_t x, size_t y, size_t bytes, CopyKind kind) {
+Error PORTER_API(MemcpyFromArray)(
+    void* to, ConstArray from, size_t x, size_t y, size_t bytes, CopyKind kind) {
     return call([&] { return copy_along_rows(from, x, y, to, bytes, kind, false); });
 }
 
@@ -239,8 +245,8 @@ Error PORTER_API(Memcpy2DFromArrayAsync)(
 }
 
 Error PORTER_API(Memcpy2DArrayToArray)(
-    PORTER_API(Array_t) to, size_t to_x, size_t to_y, ConstArray from, size_t from_x, size_t from_y, size_t width,
-    size_t height, CopyKind kind) {
+    PORTER_API(Array_t) to, size_t to_x, size_t to_y, ConstArray from, size_t from_x, size_t from_y,
+    size_t width, size_t height, CopyKind kind) {
     Place place;
     if (Error error = locate(place, from, {from_x, from_y, 0}, {width, height, 1})) return report(error);
     return PORTER_API(Memcpy2DToArray)(to, to_x, to_y, place.start, place.pitch, width, height, kind);
@@ -282,7 +288,8 @@ Error PORTER_API(MemsetAsync)(void* to, int value, size_t bytes, Stream stream) 
     return call([&] { return fill_on(stream, to, {bytes, 1, 1}, value); });
 }
 
-Error PORTER_API(Memset2DAsync)(void* to, size_t pitch, int value, size_t width, size_t height, Stream stream) {
+Error PORTER_API(Memset2DAsync)(
+    void* to, size_t pitch, int value, size_t width, size_t height, Stream stream) {
     return call([&] { return fill_on(stream, {to, pitch}, {width, height, 1}, value); });
 }
 
@@ -301,7 +308,8 @@ Error PORTER_API(MemcpyPeer)(void* to, int to_device, const void* from, int from
 }
 
 Error PORTER_API(Memcpy2D)(
-    void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, CopyKind kind) {
+    void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+    CopyKind kind) {
     return PORTER_API(Memcpy2DAsync)(to, to_pitch, from, from_pitch, width, height, kind);
 }
 
@@ -318,7 +326,8 @@ Error PORTER_API(Memcpy2DFromArray)(
     return PORTER_API(Memcpy2DFromArrayAsync)(to, pitch, from, x, y, width, height, kind);
 }
 
-Error PORTER_API(MemcpyToSymbol)(const void* symbol, const void* from, size_t bytes, size_t offset, CopyKind kind) {
+Error PORTER_API(MemcpyToSymbol)(
+    const void* symbol, const void* from, size_t bytes, size_t offset, CopyKind kind) {
     return PORTER_API(MemcpyToSymbolAsync)(symbol, from, bytes, offset, kind);
 }
 
@@ -326,7 +335,9 @@ Error PORTER_API(MemcpyFromSymbol)(void* to, const void* symbol, size_t bytes, s
     return PORTER_API(MemcpyFromSymbolAsync)(to, symbol, bytes, offset, kind);
 }
 
-Error PORTER_API(Memset)(void* to, int value, size_t bytes) { return PORTER_API(MemsetAsync)(to, value, bytes); }
+Error PORTER_API(Memset)(void* to, int value, size_t bytes) {
+    return PORTER_API(MemsetAsync)(to, value, bytes);
+}
 
 Error PORTER_API(Memset2D)(void* to, size_t pitch, int value, size_t width, size_t height) {
     return PORTER_API(Memset2DAsync)(to, pitch, value, width, height);

@@ -33,7 +33,9 @@ template <size_t count> void assign(int (&field)[count], const int (&values)[cou
 }
 
 void describe(Properties& device) {
-    strcpy(device.name, described(PORTER_PICK("porter CUDA emulator", "porter HIP emulator"), "a probed device"));
+    strcpy(
+        device.name,
+        described(PORTER_PICK("porter CUDA emulator", "porter HIP emulator"), "a probed device"));
     memset(device.uuid.bytes, described(0x11, 0x22), sizeof device.uuid.bytes);
     device.warpSize = porter_engine::settings().wave_size;
     bool wide = device.warpSize == 64;
@@ -84,8 +86,10 @@ void set_image_sizes(Properties& device) {
     assign(device.maxTexture3DAlt, {8192, 8192, 32768});
     for (auto* field : {&device.maxTexture2D, &device.maxSurface2D}) assign(*field, {131072, 65536});
     for (auto* field : {&device.maxTexture3D, &device.maxSurface3D}) assign(*field, {16384, 16384, 16384});
-    for (auto* field : {&device.maxTexture2DMipmap, &device.maxTexture2DGather}) assign(*field, {32768, 32768});
-    for (auto* field : {&device.maxTexture1DLayered, &device.maxSurface1DLayered}) assign(*field, {32768, 2048});
+    for (auto* field : {&device.maxTexture2DMipmap, &device.maxTexture2DGather})
+        assign(*field, {32768, 32768});
+    for (auto* field : {&device.maxTexture1DLayered, &device.maxSurface1DLayered})
+        assign(*field, {32768, 2048});
     for (auto* field : {&device.maxTexture2DLayered, &device.maxSurface2DLayered})
         assign(*field, {32768, 32768, 2048});
     for (auto* field : {&device.maxTextureCubemapLayered, &device.maxSurfaceCubemapLayered})
@@ -170,7 +174,8 @@ Error PORTER_API(DeviceGetByPCIBusId)(int* ordinal, const char* text) {
     unsigned domain, bus, slot;
     if (!text || sscanf(text, "%x:%x:%x", &domain, &bus, &slot) != 3) return report(invalid_value);
     const Properties& device = properties();
-    bool same = int(domain) == device.pciDomainID && int(bus) == device.pciBusID && int(slot) == device.pciDeviceID;
+    bool same =
+        int(domain) == device.pciDomainID && int(bus) == device.pciBusID && int(slot) == device.pciDeviceID;
     return report(same ? give(ordinal, 0) : invalid_device);
 }
 
@@ -199,13 +204,15 @@ Error PORTER_API(GetDeviceFlags)(unsigned* flags) {
 
 Error PORTER_API(DeviceSetLimit)(Limit limit, size_t value) {
     return call([&] {
-        return is_known(limit) ? give(&the<Preferences>().limits[limit], value) : PORTER_API(ErrorUnsupportedLimit);
+        return is_known(limit) ? give(&the<Preferences>().limits[limit], value)
+                               : PORTER_API(ErrorUnsupportedLimit);
     });
 }
 
 Error PORTER_API(DeviceGetLimit)(size_t* value, Limit limit) {
     return call([&] {
-        return is_known(limit) ? give(value, the<Preferences>().limits[limit]) : PORTER_API(ErrorUnsupportedLimit);
+        return is_known(limit) ? give(value, the<Preferences>().limits[limit])
+                               : PORTER_API(ErrorUnsupportedLimit);
     });
 }
 

@@ -230,7 +230,9 @@ Result PORTER_PICK(cuLaunchKernel, hipModuleLaunchKernel)(
 #ifdef PORTER_DIALECT_HIP
 
 Result hipDrvGetErrorName(Result result, const char** name) { return give(name, hipGetErrorName(result)); }
-Result hipDrvGetErrorString(Result result, const char** text) { return give(text, hipGetErrorString(result)); }
+Result hipDrvGetErrorString(Result result, const char** text) {
+    return give(text, hipGetErrorString(result));
+}
 
 #else
 
@@ -266,7 +268,8 @@ Result cuMemAlloc(Pointer* output, size_t bytes) {
 }
 
 Result cuMemAllocManaged(Pointer* output, size_t bytes, unsigned flags) {
-    return allocate_into(output, bytes, [&](void** pointer) { return cudaMallocManaged(pointer, bytes, flags); });
+    return allocate_into(
+        output, bytes, [&](void** pointer) { return cudaMallocManaged(pointer, bytes, flags); });
 }
 
 Result cuMemAllocAsync(Pointer* output, size_t bytes, Stream stream) {
@@ -274,7 +277,8 @@ Result cuMemAllocAsync(Pointer* output, size_t bytes, Stream stream) {
 }
 
 Result cuMemHostGetDevicePointer(Pointer* output, void* on_host, unsigned flags) {
-    return allocate_into(output, 1, [&](void** found) { return cudaHostGetDevicePointer(found, on_host, flags); });
+    return allocate_into(
+        output, 1, [&](void** found) { return cudaHostGetDevicePointer(found, on_host, flags); });
 }
 
 Result cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {

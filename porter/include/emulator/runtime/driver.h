@@ -1,5 +1,5 @@
-// The common part of CUDA's driver API, and its counterparts in HIP. Modules hold machine code, so loading one
-// ends the run as undecided.
+// The common part of CUDA's driver API, and its counterparts in HIP. Modules hold machine code, so loading
+// one ends the run as undecided.
 #pragma once
 #include "properties.h"
 #include "types.h"
@@ -46,7 +46,8 @@ typedef enum PORTER_PICK(CUjit_option_enum, hipJitOption) {
 } PORTER_PICK(CUjit_option, hipJitOption);
 
 PORTER_RESULT PORTER_DRIVER(Init)(unsigned flags);
-PORTER_RESULT PORTER_PICK(cuGetErrorName, hipDrvGetErrorName)(PORTER_DRIVER_TYPE(result, Error), const char**);
+PORTER_RESULT PORTER_PICK(cuGetErrorName, hipDrvGetErrorName)(
+    PORTER_DRIVER_TYPE(result, Error), const char**);
 PORTER_RESULT PORTER_PICK(cuGetErrorString, hipDrvGetErrorString)(
     PORTER_DRIVER_TYPE(result, Error), const char**);
 PORTER_RESULT PORTER_DRIVER(DeviceGet)(PORTER_DEVICE*, int ordinal);
@@ -74,7 +75,8 @@ PORTER_RESULT PORTER_DRIVER(MemGetAddressRange)(PORTER_POINTER* base, size_t* by
 PORTER_RESULT PORTER_DRIVER(MemcpyHtoD)(PORTER_POINTER to, const void* from, size_t bytes);
 PORTER_RESULT PORTER_DRIVER(MemcpyDtoH)(void* to, PORTER_POINTER from, size_t bytes);
 PORTER_RESULT PORTER_DRIVER(MemcpyDtoD)(PORTER_POINTER to, PORTER_POINTER from, size_t bytes);
-PORTER_RESULT PORTER_DRIVER(MemcpyHtoDAsync)(PORTER_POINTER to, const void* from, size_t bytes, PORTER_STREAM);
+PORTER_RESULT PORTER_DRIVER(MemcpyHtoDAsync)(
+    PORTER_POINTER to, const void* from, size_t bytes, PORTER_STREAM);
 PORTER_RESULT PORTER_DRIVER(MemcpyDtoHAsync)(void* to, PORTER_POINTER from, size_t bytes, PORTER_STREAM);
 PORTER_RESULT PORTER_DRIVER(MemcpyDtoDAsync)(PORTER_POINTER to, PORTER_POINTER from, size_t, PORTER_STREAM);
 PORTER_RESULT PORTER_DRIVER(MemsetD8)(PORTER_POINTER, unsigned char value, size_t count);
@@ -88,7 +90,8 @@ PORTER_RESULT PORTER_DRIVER(MemsetD32Async)(
 PORTER_RESULT PORTER_DRIVER(ModuleLoad)(PORTER_MODULE*, const char* path);
 PORTER_RESULT PORTER_DRIVER(ModuleLoadData)(PORTER_MODULE*, const void* image);
 PORTER_RESULT PORTER_DRIVER(ModuleLoadDataEx)(
-    PORTER_MODULE*, const void* image, unsigned count, PORTER_PICK(CUjit_option, hipJitOption)*, void** values);
+    PORTER_MODULE*, const void* image, unsigned count, PORTER_PICK(CUjit_option, hipJitOption)*,
+    void** values);
 PORTER_RESULT PORTER_DRIVER(ModuleUnload)(PORTER_MODULE);
 PORTER_RESULT PORTER_DRIVER(ModuleGetFunction)(PORTER_FUNCTION*, PORTER_MODULE, const char* name);
 PORTER_RESULT PORTER_DRIVER(ModuleGetGlobal)(PORTER_POINTER*, size_t* bytes, PORTER_MODULE, const char* name);

@@ -1,4 +1,4 @@
-// The error codes of CUDA's driver API, as rows of PORTER_ERROR(name, value). They share the runtime's values.
+// The error codes of CUDA's driver API, as rows of PORTER_ERROR(name, value). Values are the runtime's.
 PORTER_ERROR(CUDA_SUCCESS, 0)
 PORTER_ERROR(CUDA_ERROR_INVALID_VALUE, 1)
 PORTER_ERROR(CUDA_ERROR_OUT_OF_MEMORY, 2)

@@ -1,5 +1,6 @@
 // The lock, and each host thread's last error.
 #include <mutex>
+#include <string>
 
 #include "state.h"
 
@@ -37,6 +38,11 @@ Lock::Lock() { the<std::recursive_mutex>().lock(); }
 Lock::~Lock() { the<std::recursive_mutex>().unlock(); }
 
 Error porter_runtime::report(Error result) {
+    // Many programs ignore errors, and would skip work unnoticed. The wording is the same in both dialects.
+    if (result != success) {
+        std::string hazard = std::string("a runtime call fails with \"") + describe(result).text + '"';
+        porter_engine::record_hazard(hazard.c_str());
+    }
     // CUDA and ROCm 7 keep an error until it is fetched. Before that, HIP kept only the latest result.
     if (result != success || is_rocm6()) last_error = result;
     return result;

@@ -40,7 +40,8 @@ PORTER_CALL PORTER_API(EventElapsedTime)(float* elapsed, PORTER_API(Event_t) sta
 PORTER_CALL PORTER_API(LaunchKernel)(
     const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes PORTER_DEFAULT(0),
     PORTER_API(Stream_t) stream PORTER_DEFAULT(0));
-PORTER_CALL PORTER_API(LaunchKernelExC)(const PORTER_API(LaunchConfig_t)*, const void* kernel, void** arguments);
+PORTER_CALL PORTER_API(LaunchKernelExC)(
+    const PORTER_API(LaunchConfig_t)*, const void* kernel, void** arguments);
 PORTER_CALL PORTER_API(LaunchCooperativeKernel)(
     const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes PORTER_DEFAULT(0),
     PORTER_API(Stream_t) stream PORTER_DEFAULT(0));

@@ -85,7 +85,8 @@ Error replace(Work& current, Planner make) {
 }
 
 Error change_node(Node node, Planner make) {
-    return call([&] { return the<Nodes>().find(node) ? replace(node_state(node).work, make) : invalid_value; });
+    return call(
+        [&] { return the<Nodes>().find(node) ? replace(node_state(node).work, make) : invalid_value; });
 }
 
 template <class Body> Error with_step(Exec exec, Node node, Body body) {
@@ -134,7 +135,8 @@ Error PORTER_API(GraphClone)(Graph* clone, Graph original) {
         std::map<Node, Node> copies;
         for (Node node : *nodes) copies[node] = append(*clone, node_state(node).work, {});
         for (Node node : *nodes)
-            for (Node earlier : node_state(node).after) node_state(copies[node]).after.insert(copies[earlier]);
+            for (Node earlier : node_state(node).after)
+                node_state(copies[node]).after.insert(copies[earlier]);
         return success;
     });
 }
@@ -181,8 +183,10 @@ Error PORTER_API(GraphGetEdges)(Graph graph, Node* from, Node* to, size_t* count
 Error PORTER_API(GraphAddDependencies)(Graph graph, const Node* from, const Node* to, size_t count) {
     return call([&] {
         for (size_t edge = 0; edge < count; ++edge) {
-            if (!from || !to || !belongs(from[edge], graph) || !belongs(to[edge], graph)) return invalid_value;
-            if (from[edge] == to[edge] || !node_state(to[edge]).after.insert(from[edge]).second) return invalid_value;
+            if (!from || !to || !belongs(from[edge], graph) || !belongs(to[edge], graph))
+                return invalid_value;
+            if (from[edge] == to[edge] || !node_state(to[edge]).after.insert(from[edge]).second)
+                return invalid_value;
         }
         return success;
     });
@@ -219,7 +223,8 @@ Error PORTER_API(GraphDestroyNode)(Node node) {
 Error PORTER_API(GraphDebugDotPrint)(Graph, const char*, unsigned) { unsupported("drawing a graph"); }
 
 Error PORTER_API(GraphNodeGetType)(Node node, PORTER_API(GraphNodeType)* type) {
-    return call([&] { return the<Nodes>().find(node) ? give(type, node_state(node).work.type) : invalid_value; });
+    return call(
+        [&] { return the<Nodes>().find(node) ? give(type, node_state(node).work.type) : invalid_value; });
 }
 
 // The functions that add a kind of node, change it in a graph, and change it in an executable graph.
@@ -257,7 +262,8 @@ Error PORTER_API(GraphAddMemcpyNode1D)(
     return add_node(node, graph, after, count, copier(to, from, bytes, kind));
 }
 
-Error PORTER_API(GraphMemcpyNodeSetParams1D)(Node node, void* to, const void* from, size_t bytes, CopyKind kind) {
+Error PORTER_API(GraphMemcpyNodeSetParams1D)(
+    Node node, void* to, const void* from, size_t bytes, CopyKind kind) {
     return change_node(node, copier(to, from, bytes, kind));
 }
 
@@ -266,7 +272,8 @@ Error PORTER_API(GraphExecMemcpyNodeSetParams1D)(
     return change_step(exec, node, copier(to, from, bytes, kind));
 }
 
-Error PORTER_API(GraphAddChildGraphNode)(Node* node, Graph graph, const Node* after, size_t count, Graph child) {
+Error PORTER_API(GraphAddChildGraphNode)(
+    Node* node, Graph graph, const Node* after, size_t count, Graph child) {
     return add_node(node, graph, after, count, [&](Work& work) {
         Steps steps;
         if (Error error = schedule(steps, child)) return error;
@@ -274,11 +281,13 @@ Error PORTER_API(GraphAddChildGraphNode)(Node* node, Graph graph, const Node* af
     });
 }
 
-Error PORTER_API(GraphAddEventRecordNode)(Node* node, Graph graph, const Node* after, size_t count, Event event) {
+Error PORTER_API(GraphAddEventRecordNode)(
+    Node* node, Graph graph, const Node* after, size_t count, Event event) {
     return add_node(node, graph, after, count, [&](Work& work) { return plan_record(work, event); });
 }
 
-Error PORTER_API(GraphAddEventWaitNode)(Node* node, Graph graph, const Node* after, size_t count, Event event) {
+Error PORTER_API(GraphAddEventWaitNode)(
+    Node* node, Graph graph, const Node* after, size_t count, Event event) {
     return add_node(node, graph, after, count, [&](Work& work) {
         return event ? give(&work, Work{PORTER_API(GraphNodeTypeWaitEvent), [] {}}) : invalid_value;
     });
@@ -298,7 +307,8 @@ Error PORTER_API(GraphInstantiate)(Exec* exec, Graph graph, Node* failed, char* 
     return PORTER_API(GraphInstantiateWithFlags)(exec, graph, 0);
 }
 
-Error PORTER_API(GraphExecUpdate)(Exec exec, Graph graph, Node* failed, PORTER_API(GraphExecUpdateResult)* result) {
+Error PORTER_API(GraphExecUpdate)(
+    Exec exec, Graph graph, Node* failed, PORTER_API(GraphExecUpdateResult)* result) {
     return call([&] {
         Steps updated, *steps = the<Execs>().find(exec);
         if (!steps || !result || schedule(updated, graph)) return invalid_value;

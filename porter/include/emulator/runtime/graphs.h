@@ -140,11 +140,14 @@ PORTER_CALL PORTER_API(GraphUpload)(PORTER_EXEC, PORTER_API(Stream_t));
 PORTER_CALL PORTER_API(GraphExecDestroy)(PORTER_EXEC);
 PORTER_CALL PORTER_API(GraphExecKernelNodeSetParams)(
     PORTER_EXEC, PORTER_NODE, const PORTER_API(KernelNodeParams)*);
-PORTER_CALL PORTER_API(GraphExecMemcpyNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(Memcpy3DParms)*);
+PORTER_CALL PORTER_API(GraphExecMemcpyNodeSetParams)(
+    PORTER_EXEC, PORTER_NODE, const PORTER_API(Memcpy3DParms)*);
 PORTER_CALL PORTER_API(GraphExecMemcpyNodeSetParams1D)(
     PORTER_EXEC, PORTER_NODE, void* to, const void* from, size_t bytes, PORTER_API(MemcpyKind));
-PORTER_CALL PORTER_API(GraphExecMemsetNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(MemsetParams)*);
-PORTER_CALL PORTER_API(GraphExecHostNodeSetParams)(PORTER_EXEC, PORTER_NODE, const PORTER_API(HostNodeParams)*);
+PORTER_CALL PORTER_API(GraphExecMemsetNodeSetParams)(
+    PORTER_EXEC, PORTER_NODE, const PORTER_API(MemsetParams)*);
+PORTER_CALL PORTER_API(GraphExecHostNodeSetParams)(
+    PORTER_EXEC, PORTER_NODE, const PORTER_API(HostNodeParams)*);
 PORTER_CALL PORTER_API(GraphNodeSetEnabled)(PORTER_EXEC, PORTER_NODE, unsigned enabled);
 PORTER_CALL PORTER_API(GraphNodeGetEnabled)(PORTER_EXEC, PORTER_NODE, unsigned* enabled);
 PORTER_CALL PORTER_API(GraphInstantiate)(PORTER_EXEC*, PORTER_GRAPH, PORTER_NODE* failed, char* log, size_t);
@@ -163,7 +166,8 @@ struct cudaGraphExecUpdateResultInfo {
     cudaGraphNode_t errorNode, errorFromNode;
 };
 
-inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags = 0) {
+inline cudaError_t cudaGraphInstantiate(
+    cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags = 0) {
     return cudaGraphInstantiateWithFlags(exec, graph, flags);
 }
 inline cudaError_t cudaGraphExecUpdate(

@@ -17,8 +17,8 @@ constexpr Error invalid_function = PORTER_API(ErrorInvalidDeviceFunction);
 
 // Dynamic shared memory that a kernel gets without asking, and at most. CUDA's maximum is an A100's, not the
 // smaller figure in the properties, so that a program that insists on it runs and its port is seen to fail.
-constexpr size_t standard_shared_bytes = PORTER_PICK(48, 64) * 1024;
-constexpr size_t most_shared_bytes = PORTER_PICK(163, 64) * 1024;
+constexpr size_t standard_shared_bytes = PORTER_PICK(48, 64)* 1024;
+constexpr size_t most_shared_bytes = PORTER_PICK(163, 64)* 1024;
 
 struct KernelState {
     size_t shared_limit = standard_shared_bytes;
@@ -32,7 +32,8 @@ thread_local Error launch_result = success;
 // While set, this takes the thread's launches in place of a stream.
 thread_local const std::function<Error(const Launch&, Work)>* interceptor = nullptr;
 
-Error intercept(const PORTER_API(KernelNodeParams)& launch, const std::function<Error(const Launch&, Work)>& take) {
+Error intercept(
+    const PORTER_API(KernelNodeParams)& launch, const std::function<Error(const Launch&, Work)>& take) {
     interceptor = &take;
     Error result = PORTER_API(LaunchKernel)(
         static_cast<const void*>(launch.func), launch.gridDim, launch.blockDim, launch.kernelParams,
@@ -81,9 +82,11 @@ Error validate(const Launch& launch) {
     if (!grid.x || !grid.y || !grid.z || !vendor_allows(grid, block)) return invalid_configuration;
     unsigned threads = block.x * block.y * block.z;
     if (threads == 0 || threads > unsigned(properties().maxThreadsPerBlock)) return invalid_configuration;
-    if (launch.max_threads && threads > launch.max_threads) return PORTER_PICK(invalid_value, hipErrorLaunchFailure);
+    if (launch.max_threads && threads > launch.max_threads)
+        return PORTER_PICK(invalid_value, hipErrorLaunchFailure);
     if (launch.configuration.shared_bytes <= kernel_state(launch).shared_limit) return success;
-    porter_engine::record_hazard("a launch fails because it asks for more shared memory than the kernel may have");
+    porter_engine::record_hazard(
+        "a launch fails because it asks for more shared memory than the kernel may have");
     return invalid_value;
 }
 
@@ -180,12 +183,14 @@ Error PORTER_API(LaunchKernel)(
     const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, Stream stream) {
     return call([&] {
         if (!kernel) return invalid_function;
-        porter_engine::launch_by_address(kernel, configuration_of(grid, block, shared_bytes, stream), arguments);
+        porter_engine::launch_by_address(
+            kernel, configuration_of(grid, block, shared_bytes, stream), arguments);
         return launch_result;
     });
 }
 
-Error PORTER_API(LaunchKernelExC)(const PORTER_API(LaunchConfig_t)* launch, const void* kernel, void** arguments) {
+Error PORTER_API(LaunchKernelExC)(
+    const PORTER_API(LaunchConfig_t)* launch, const void* kernel, void** arguments) {
     if (Error error = check_attributes(launch)) return report(error);
     return PORTER_API(LaunchKernel)(
         kernel, launch->gridDim, launch->blockDim, arguments, launch->dynamicSmemBytes, launch->stream);
@@ -214,7 +219,8 @@ Error PORTER_API(FuncSetAttribute)(const void* kernel, PORTER_API(FuncAttribute)
 Error PORTER_API(FuncGetAttributes)(PORTER_API(FuncAttributes)* attributes, const void* kernel) {
     return call([&] {
         if (!kernel) return invalid_function;
-        porter_engine::record_hazard("a kernel's registers and static memory are reported with nominal values");
+        porter_engine::record_hazard(
+            "a kernel's registers and static memory are reported with nominal values");
         const KernelState& state = kernel_state(kernel);
         PORTER_API(FuncAttributes) nominal = {};
         nominal.maxThreadsPerBlock = state.max_threads;

@@ -106,7 +106,8 @@ PORTER_CALL PORTER_API(Memset2D)(void* to, size_t pitch, int value, size_t width
 PORTER_CALL PORTER_API(Memset2DAsync)(
     void* to, size_t pitch, int value, size_t width, size_t height, PORTER_STREAM);
 PORTER_CALL PORTER_API(Memset3D)(PORTER_API(PitchedPtr) to, int value, PORTER_API(Extent));
-PORTER_CALL PORTER_API(Memset3DAsync)(PORTER_API(PitchedPtr) to, int value, PORTER_API(Extent), PORTER_STREAM);
+PORTER_CALL PORTER_API(Memset3DAsync)(
+    PORTER_API(PitchedPtr) to, int value, PORTER_API(Extent), PORTER_STREAM);
 
 #undef PORTER_STREAM
 #undef PORTER_KIND

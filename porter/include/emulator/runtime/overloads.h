@@ -28,12 +28,16 @@ Error suggest_launch(
     size_t (*shared_bytes)(void* context, int block_size), void* context);
 
 template <class SharedBytes>
-Error suggest_launch(int* grid_size, int* block_size, const void* kernel, int limit, SharedBytes shared_bytes) {
+Error suggest_launch(
+    int* grid_size, int* block_size, const void* kernel, int limit, SharedBytes shared_bytes) {
     auto ask = [](void* context, int size) -> size_t { return (*static_cast<SharedBytes*>(context))(size); };
     return suggest_launch(grid_size, block_size, kernel, limit, ask, &shared_bytes);
 }
 
-template <class T> const void* address_of(const T& symbol) { return (const void*)__builtin_addressof(symbol); }
+template <class T>
+const void* address_of(const T& symbol) {
+    return (const void*)__builtin_addressof(symbol);
+}
 
 }  // namespace porter_runtime
 
@@ -57,7 +61,8 @@ PORTER_TYPED PORTER_API(HostAlloc)(T** pointer, size_t bytes, unsigned flags POR
 }
 PORTER_TYPED PORTER_API(MallocFromPoolAsync)(
     T** pointer, size_t bytes, porter_runtime::Pool pool, porter_runtime::Stream stream) {
-    return porter_runtime::allocate_pooled((void**)pointer, bytes, pool, stream, porter_engine::layout_of<T>());
+    return porter_runtime::allocate_pooled(
+        (void**)pointer, bytes, pool, stream, porter_engine::layout_of<T>());
 }
 PORTER_TYPED PORTER_API(MallocAsync)(
     T** pointer, size_t bytes, porter_runtime::Pool pool, porter_runtime::Stream stream) {
@@ -87,20 +92,23 @@ PORTER_TYPED PORTER_API(GetSymbolSize)(size_t* bytes, const T& symbol) {
 // HIP gives these two no default offset or direction.
 PORTER_TYPED PORTER_API(MemcpyToSymbolAsync)(
     const T& symbol, const void* from, size_t bytes, size_t offset PORTER_PICK(= 0, ),
-    porter_runtime::CopyKind kind PORTER_PICK(= cudaMemcpyHostToDevice, ), porter_runtime::Stream stream = 0) {
+    porter_runtime::CopyKind kind PORTER_PICK(= cudaMemcpyHostToDevice, ),
+    porter_runtime::Stream stream = 0) {
     const void* address = porter_runtime::address_of(symbol);
     return PORTER_API(MemcpyToSymbolAsync)(address, from, bytes, offset, kind, stream);
 }
 PORTER_TYPED PORTER_API(MemcpyFromSymbolAsync)(
     void* to, const T& symbol, size_t bytes, size_t offset PORTER_PICK(= 0, ),
-    porter_runtime::CopyKind kind PORTER_PICK(= cudaMemcpyDeviceToHost, ), porter_runtime::Stream stream = 0) {
+    porter_runtime::CopyKind kind PORTER_PICK(= cudaMemcpyDeviceToHost, ),
+    porter_runtime::Stream stream = 0) {
     const void* address = porter_runtime::address_of(symbol);
     return PORTER_API(MemcpyFromSymbolAsync)(to, address, bytes, offset, kind, stream);
 }
 
 template <class... Parameters, class... Arguments>
 porter_runtime::Error PORTER_API(LaunchKernelEx)(
-    const PORTER_API(LaunchConfig_t)* configuration, void (*kernel)(Parameters...), Arguments&&... arguments) {
+    const PORTER_API(LaunchConfig_t)* configuration, void (*kernel)(Parameters...),
+    Arguments&&... arguments) {
     if (porter_runtime::Error error = porter_runtime::configure_with_attributes(configuration)) return error;
     kernel(static_cast<Arguments&&>(arguments)...);
     return porter_runtime::latest_launch_result();
@@ -121,7 +129,8 @@ PORTER_TYPED PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(
     int* blocks, T kernel, int block_size, size_t shared_bytes, unsigned) {
     return PORTER_API(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, kernel, block_size, shared_bytes);
 }
-PORTER_TYPED PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, T kernel, int blocks, int size) {
+PORTER_TYPED PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(
+    size_t* bytes, T kernel, int blocks, int size) {
     return PORTER_API(OccupancyAvailableDynamicSMemPerBlock)(bytes, (const void*)kernel, blocks, size);
 }
 PORTER_TYPED PORTER_API(OccupancyMaxPotentialBlockSize)(

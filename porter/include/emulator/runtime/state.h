@@ -97,7 +97,7 @@ Error locate_symbol(void*& address, const void* symbol, size_t offset, size_t by
 // Stream capture, as streams and events see it.
 bool is_capturing(Stream stream);
 Error capture(Stream stream, Work work);
-Error refuse_during_capture(Stream stream);  // success unless the stream is capturing or would wait on one that is
+Error refuse_during_capture(Stream stream);  // fails if the stream is capturing, or waits on one that is
 Error refuse_during_any_capture();
 void capture_record(Event event, Stream stream);
 void forget_captured(Event event);

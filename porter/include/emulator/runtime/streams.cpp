@@ -25,7 +25,9 @@ using Events = Handles<Event, EventState>;
 
 bool is_built_in(Stream stream) { return uintptr_t(stream) <= uintptr_t(PORTER_API(StreamPerThread)); }
 
-StreamState stream_state(Stream stream) { return is_built_in(stream) ? StreamState{} : *the<Streams>().find(stream); }
+StreamState stream_state(Stream stream) {
+    return is_built_in(stream) ? StreamState{} : *the<Streams>().find(stream);
+}
 
 Error await(Stream stream) {
     return call([&] { return is_valid(stream) ? refuse_during_capture(stream) : invalid_handle; });
@@ -61,7 +63,8 @@ Error porter_runtime::plan_record(Work& work, Event event) {
         EventState* state = the<Events>().find(event);
         if (!state) return;
         state->recorded = true;
-        if (!(state->flags & PORTER_API(EventDisableTiming))) state->milliseconds = porter_engine::milliseconds();
+        if (!(state->flags & PORTER_API(EventDisableTiming)))
+            state->milliseconds = porter_engine::milliseconds();
     };
     return success;
 }
@@ -86,7 +89,8 @@ Error PORTER_API(StreamCreateWithFlags)(Stream* stream, unsigned flags) {
 Error PORTER_API(StreamCreateWithPriority)(Stream* stream, unsigned flags, int priority) {
     return call([&] {
         if (flags > PORTER_API(StreamNonBlocking)) return invalid_value;
-        return give(stream, the<Streams>().add({flags, std::clamp(priority, greatest_priority, least_priority)}));
+        return give(
+            stream, the<Streams>().add({flags, std::clamp(priority, greatest_priority, least_priority)}));
     });
 }
 
@@ -99,7 +103,8 @@ Error PORTER_API(StreamGetFlags)(Stream stream, unsigned* flags) {
 }
 
 Error PORTER_API(StreamGetPriority)(Stream stream, int* priority) {
-    return call([&] { return is_valid(stream) ? give(priority, stream_state(stream).priority) : invalid_handle; });
+    return call(
+        [&] { return is_valid(stream) ? give(priority, stream_state(stream).priority) : invalid_handle; });
 }
 
 Error PORTER_API(StreamGetDevice)(Stream stream, int* device) {
@@ -183,11 +188,16 @@ Error PORTER_API(EventElapsedTime)(float* elapsed, Event start, Event end) {
         for (Event event : {start, end}) {
             EventState* state = the<Events>().find(event);
             if (is_captured(event)) return PORTER_API(ErrorCapturedEvent);
-            if (!state || !state->recorded || (state->flags & PORTER_API(EventDisableTiming))) return invalid_handle;
+            if (!state || !state->recorded || (state->flags & PORTER_API(EventDisableTiming)))
+                return invalid_handle;
         }
         return give(elapsed, the<Events>().find(end)->milliseconds - the<Events>().find(start)->milliseconds);
     });
 }
 
-Error PORTER_API(IpcGetEventHandle)(PORTER_API(IpcEventHandle_t)*, Event) { unsupported("interprocess events"); }
-Error PORTER_API(IpcOpenEventHandle)(Event*, PORTER_API(IpcEventHandle_t)) { unsupported("interprocess events"); }
+Error PORTER_API(IpcGetEventHandle)(PORTER_API(IpcEventHandle_t)*, Event) {
+    unsupported("interprocess events");
+}
+Error PORTER_API(IpcOpenEventHandle)(Event*, PORTER_API(IpcEventHandle_t)) {
+    unsupported("interprocess events");
+}
