@@ -1,0 +1,213 @@
+"""Builds a CUDA or HIP program for the emulator: preprocess, rewrite, compile, link."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from porter.checker import rewriter
+from porter.checker.compiler import EMULATOR, BuildError, Cxx, emulator_digest
+from porter.libraries import kept_libraries
+from porter.program import Program, Unit
+
+Dialect = Literal["cuda", "hip"]
+
+CUDA_ARCH = 800
+
+_COMPILER_MACROS = {
+    "cuda": ("__CUDACC__", "__NVCC__", f"__CUDA_ARCH_LIST__={CUDA_ARCH}"),
+    "hip": ("__HIP__", "__HIPCC__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__"),
+}
+_AMD_GPUS = {64: ("__gfx90a__", "__GFX9__"), 32: ("__gfx1030__", "__GFX10__")}
+_AMD_FEATURES = (
+    "GLOBAL_INT32_ATOMICS GLOBAL_FLOAT_ATOMIC_EXCH SHARED_INT32_ATOMICS SHARED_FLOAT_ATOMIC_EXCH"
+    " FLOAT_ATOMIC_ADD GLOBAL_INT64_ATOMICS SHARED_INT64_ATOMICS DOUBLES WARP_VOTE"
+    " WARP_BALLOT WARP_SHUFFLE THREAD_FENCE_SYSTEM 3DGRID"
+).split()
+_PRELUDE_ENDS = "#pragma porter prelude_ends\n"
+_LINE_MARKER = re.compile(r'^# \d+ ".*"(?: \d)*$', re.M)
+
+
+class Built(NamedTuple):
+    executable: Path | None  # None if the program has no `main`
+    kernels: tuple[str, ...]
+    doubts: tuple[str, ...]
+
+
+class _Object(NamedTuple):
+    path: Path
+    source: rewriter.Rewritten | None  # None for C
+
+
+class Builder:
+    """Builds one program, for either wave size."""
+
+    def __init__(self, cxx: Cxx, program: Program, dialect: Dialect) -> None:
+        self._cxx = cxx
+        self._program = program
+        self._dialect = dialect
+        self._flags = [*cxx.flags, *["-fopenmp"] * (program.openmp and cxx.accepts("-fopenmp"))]
+        self._headers = ["-isystem", str(EMULATOR / dialect), "-isystem", str(EMULATOR)]
+        self._headers += ["-DPORTER_DIALECT_HIP"] * (dialect == "hip")
+        self._preprocessed: dict[tuple[object, ...], str] = {}
+
+    def build(self, wave_size: int) -> Built:
+        objects = [self._compile(unit, wave_size) for unit in self._program.units]
+        sources = [one.source for one in objects if one.source]
+        kernels = tuple(dict.fromkeys(name for source in sources for name in source.kernels))
+        doubts = tuple(dict.fromkeys(doubt for source in sources for doubt in source.doubts))
+        try:
+            return Built(self._link([one.path for one in objects]), kernels, doubts)
+        except BuildError as error:
+            if any(source.has_main for source in sources) or not re.search(r"\b_?main\b", error.log):
+                raise
+            return Built(None, kernels, doubts)
+
+    def _compile(self, unit: Unit, wave_size: int) -> _Object:
+        if unit.language == "c":
+            text = self._preprocess(unit, ())
+            return _Object(self._object(text, "unit.i", ["-x", "cpp-output"]), None)
+        source = self._rewrite(unit, wave_size)
+        shared, _, own = source.prelude.rpartition(_PRELUDE_ENDS)
+        # The text holds no macros any more, and must not meet the compiler's own a second time.
+        flags = ["-undef", "-nostdinc", _standard(unit), "-Wno-narrowing"]
+        flags += ["-fpermissive"] * (self._dialect == "cuda" and not self._cxx.is_clang)
+        if shared:
+            flags += ["-include", str(self._precompile(shared, flags))]
+        return _Object(self._object(own + source.code, "unit.cpp", flags), source)
+
+    def _rewrite(self, unit: Unit, wave_size: int) -> rewriter.Rewritten:
+        try:
+            if unit.language == "c++":
+                host, device = rewriter.scan(self._preprocess(unit, ())), None
+            else:
+                host, device = self._scan_passes(unit, wave_size, ())
+                if set(host.system_headers) != set(device.system_headers):
+                    # The merged unit needs the system headers of both passes.
+                    one_sided = [
+                        header
+                        for header in host.system_headers + device.system_headers
+                        if (header in host.system_headers) != (header in device.system_headers)
+                    ]
+                    host, device = self._scan_passes(unit, wave_size, one_sided)
+            return rewriter.rewrite(
+                host,
+                device,
+                is_hip=self._dialect == "hip",
+                wave_size=wave_size,
+                is_relocatable=self._program.relocatable_device_code,
+            )
+        except rewriter.MalformedSource as error:
+            raise BuildError("the source is not well-formed C++", f"{unit.path.name}: {error}") from error
+
+    def _scan_passes(
+        self, unit: Unit, wave_size: int, headers: Sequence[str]
+    ) -> tuple[rewriter.Scanned, rewriter.Scanned]:
+        common = [f"-D{macro}" for macro in _COMPILER_MACROS[self._dialect]]
+        common += ["-D__CUDACC_RDC__"] * (self._program.relocatable_device_code and self._dialect == "cuda")
+        for header in ("porter_prelude.h", *map(_as_included, headers)):
+            common += ["-include", header]
+        host, device = (
+            rewriter.scan(self._preprocess(unit, (*common, *(f"-D{macro}" for macro in macros))))
+            for macros in _pass_macros(self._dialect, wave_size)
+        )
+        return host, device
+
+    def _preprocess(self, unit: Unit, flags: tuple[str, ...]) -> str:
+        if (unit, flags) not in self._preprocessed:
+            language = (
+                ["-x", "c"] if unit.language == "c" else ["-x", "c++", _standard(unit), "-DPORTER_REWRITING"]
+            )
+            command = ["-E", *language, *self._flags, "-O2", "-U_FORTIFY_SOURCE", *self._headers, *flags]
+            command += [] if self._cxx.is_clang else ["-ftrack-macro-expansion=0"]
+            command += [f"-fmacro-prefix-map={unit.path.parent}/="]
+            for folder in unit.include_dirs:
+                command += ["-idirafter" if _is_toolkit(folder) else "-I", str(folder)]
+            command += [f"-D{define}" for define in unit.defines]
+            command += [word for header in unit.forced_includes for word in ("-include", str(header))]
+            text = self._cxx.run([*command, unit.path], EMULATOR / self._dialect)
+            self._preprocessed[unit, flags] = text.decode(errors="surrogateescape")
+        return self._preprocessed[unit, flags]
+
+    def _precompile(self, prelude: str, flags: Sequence[str]) -> Path:
+        command = [*self._flags, "-O2", *flags]
+
+        def make(folder: Path) -> None:
+            (folder / "prelude.h").write_text(prelude, errors="surrogateescape")
+            self._cxx.run([*command, "-x", "c++-header", folder / "prelude.h", "-o", "prelude.h.gch"], folder)
+
+        return self._cxx.cached((_without_places(prelude), command), make) / "prelude.h"
+
+    def _object(self, text: str, name: str, flags: Sequence[str]) -> Path:
+        command = [*self._flags, "-O2", *flags, "-c", name, "-o", "unit.o"]
+
+        def make(folder: Path) -> None:
+            (folder / name).write_text(text, errors="surrogateescape")
+            self._cxx.run(command, folder)
+            (folder / name).unlink()
+
+        return self._cxx.cached((_without_places(text), command), make) / "unit.o"
+
+    def _library(self, part: str, optimisation: str) -> Path:
+        """One unit for all of a part's files, since parsing the standard headers takes most of the time."""
+        command = [
+            *self._cxx.flags,
+            "-std=c++17",
+            optimisation,
+            *self._headers,
+            "-c",
+            "all.cpp",
+            "-o",
+            "all.o",
+        ]
+
+        def make(folder: Path) -> None:
+            names = sorted(path.name for path in (EMULATOR / part).glob("*.cpp"))
+            (folder / "all.cpp").write_text("".join(f"#include <{part}/{name}>\n" for name in names))
+            self._cxx.run(command, folder)
+
+        return self._cxx.cached((part, emulator_digest(), command), make) / "all.o"
+
+    def _link(self, objects: Sequence[Path]) -> Path:
+        inputs = [self._library("engine", "-O2"), self._library("runtime", "-O0"), *objects]
+        libraries = [f"-l{name}" for name in kept_libraries(self._program)]
+        command: list[str | Path] = [*self._flags, *inputs, *libraries, "-o", "program"]
+        return self._cxx.cached(command, lambda folder: self._cxx.run(command, folder)) / "program"
+
+
+def _pass_macros(dialect: Dialect, wave_size: int) -> tuple[list[str], list[str]]:
+    """For the host's pass and for the device's."""
+    if dialect == "cuda":
+        return [], [f"__CUDA_ARCH__={CUDA_ARCH}"]
+    names = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
+    device = ["__HIP_DEVICE_COMPILE__=1", "__AMDGCN__", "__AMDGPU__", *_AMD_GPUS[wave_size]]
+    device += [f"__HIP_ARCH_HAS_{feature}__=1" for feature in _AMD_FEATURES]
+    # AMD's compiler tells the host 64 whatever the device has.
+    return [f"{name}=64" for name in names], [*device, *(f"{name}={wave_size}" for name in names)]
+
+
+def _standard(unit: Unit) -> str:
+    """The emulator's headers need C++17, so an older standard is raised to it."""
+    newer = re.fullmatch(r"(?:c|gnu)\+\+(2\w)", unit.standard or "")
+    return f"-std=gnu++{newer[1] if newer else 17}"
+
+
+def _is_toolkit(folder: Path) -> bool:
+    """The vendor's own headers must not hide the emulator's."""
+    return (folder / "crt/host_defines.h").exists() or (folder / "hip/hip_runtime.h").exists()
+
+
+def _as_included(header: str) -> str:
+    """A header that is named by its full path would count as the user's own."""
+    path = Path(header)
+    for folder in path.parents:
+        if folder.parent == EMULATOR or folder.name == "include" or folder.parent.name == "c++":
+            return str(path.relative_to(folder))
+    return header
+
+
+def _without_places(text: str) -> str:
+    """So that a program hits the cache wherever it lies."""
+    return _LINE_MARKER.sub("", text)

@@ -1,0 +1,137 @@
+"""The system's C++ compiler as the emulator uses it, with a cache keyed by content."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache as memoised
+from pathlib import Path
+
+from porter import cache, process
+from porter.runners import toolchains
+
+EMULATOR = Path(__file__).parent.parent / "include" / "emulator"
+
+_LIMITS = process.Limits(seconds=900, output_bytes=512 << 20)
+_CACHE = "emulator-1"
+_CACHE_BYTES = 2 << 30
+_ERROR = re.compile(
+    r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
+)
+
+# Device code relies on these in practice, and the emulator must not add faults of its own.
+_SEMANTICS = ("-fno-strict-aliasing", "-fwrapv", "-fsigned-char", "-ffp-contract=off", "-fno-math-errno")
+_IF_SUPPORTED = ("-ftrivial-auto-var-init=zero", "-fno-aggressive-loop-optimizations", "-fno-strict-return")
+
+
+class BuildError(Exception):
+    def __init__(self, cause: str, log: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.log = log
+
+
+class Cxx:
+    def __init__(self, compiler: toolchains.Compiler) -> None:
+        self.version = compiler.version
+        self.is_clang = compiler.is_clang
+        self._command = compiler.command
+        installed = Path(shutil.which(compiler.command[0]) or compiler.command[0]).stat()
+        self._identity = repr((compiler, installed.st_mtime_ns, installed.st_size, platform.machine()))
+        wanted = (*_IF_SUPPORTED, *_processor_flags())
+        self.flags = (*_SEMANTICS, "-w", "-pthread", *(flag for flag in wanted if self.accepts(flag)))
+
+    def run(self, arguments: Sequence[str | Path], cwd: Path) -> bytes:
+        environment = {**toolchains.environment(), "SOURCE_DATE_EPOCH": "1700000000"}
+        finished = process.run([*self._command, *arguments], cwd=cwd, env=environment, limits=_LIMITS)
+        if finished.ok:
+            return finished.stdout
+        log = finished.stderr.decode(errors="replace")
+        if finished.stopped:
+            raise BuildError(f"the compiler was stopped at its {finished.stopped} limit", log)
+        found = _ERROR.search(log)
+        raise BuildError((found[1] or found[2]).strip() if found else "the compiler failed", log)
+
+    def accepts(self, flag: str) -> bool:
+        def ask(folder: Path) -> None:
+            (folder / "empty.cpp").write_text("int main() {}\n")
+            with suppress(BuildError):
+                self.run(["-Werror", flag, "empty.cpp", "-o", "accepted"], folder)
+
+        return (self.cached(("accepts", flag), ask) / "accepted").exists()
+
+    def cached(self, key: Sequence[object], make: Callable[[Path], object]) -> Path:
+        """A folder that `make` has filled, now or in an earlier run. Only one process makes it."""
+        digest = hashlib.sha256(self._identity.encode())
+        for part in key:
+            digest.update(hashlib.sha256(str(part).encode(errors="surrogateescape")).digest())
+        folder = cache.directory(_CACHE) / digest.hexdigest()[:32]
+        complete = folder / "complete"
+        with _locked(folder):
+            if not complete.exists():
+                try:
+                    make(folder)
+                except BaseException:
+                    for leftover in folder.iterdir():
+                        leftover.unlink()
+                    raise
+            complete.touch()
+        return folder
+
+
+def find() -> Cxx | None:
+    compiler = toolchains.find_cxx()
+    return compiler and Cxx(compiler)
+
+
+@memoised
+def emulator_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(EMULATOR.rglob("*")):
+        if path.is_file():
+            digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def trim_cache() -> None:
+    """Drops what was used longest ago, but nothing that another check may be using now."""
+    entries: list[tuple[float, int, Path]] = []
+    for folder in cache.directory(_CACHE).iterdir():
+        with suppress(OSError):
+            stats = [entry.stat() for entry in os.scandir(folder)]
+            used = max((stat.st_mtime for stat in stats), default=folder.stat().st_mtime)
+            entries.append((used, sum(stat.st_size for stat in stats), folder))
+    excess = sum(size for _, size, _ in entries) - _CACHE_BYTES
+    for used, size, folder in sorted(entries):
+        if excess <= 0 or used > time.time() - 3600:
+            break
+        shutil.rmtree(folder, ignore_errors=True)
+        excess -= size
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    import fcntl  # Windows lacks it, and never gets this far
+
+    folder.mkdir(exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems can't lock a folder
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _processor_flags() -> tuple[str, ...]:
+    """Fused multiply-add and half conversions are many times slower in software."""
+    with suppress(OSError):
+        features = Path("/proc/cpuinfo").read_text().partition("\n\n")[0].split()
+        return tuple(f"-m{name}" for name in ("fma", "f16c", "popcnt") if name in features)
+    return ()

@@ -1,0 +1,191 @@
+"""Compares the device memory of two runs: pairs their buffers, and then the snapshots of each."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from porter.checker import values
+from porter.checker.trace import Allocation, Snapshot, Trace
+from porter.verdict import Difference
+
+Pairing = dict[Allocation, Allocation]
+
+
+class Disagreement(NamedTuple):
+    buffer: int  # its id in the original
+    difference: Difference
+    may_be_rounding: bool
+
+
+@dataclass
+class MemoryComparison:
+    disagreements: list[Disagreement] = field(
+        default_factory=list
+    )  # the first of each buffer, in order of time
+    largest_error: float = 0.0
+    buffers: set[int] = field(default_factory=set)  # those that were compared
+    readbacks: int = 0
+    unequal: list[tuple[Snapshot, Snapshot]] = field(default_factory=list)  # by their hashes
+    lacking: list[tuple[Snapshot, Snapshot]] = field(default_factory=list)  # those whose bytes a trace lacks
+    gaps: list[str] = field(default_factory=list)  # results that could not be compared
+    notes: list[str] = field(default_factory=list)
+
+
+def compare(original: Trace, candidate: Trace) -> MemoryComparison:
+    """A port may allocate in another order, so buffers are paired by their use if order gives no match."""
+    by_order = _pair(original, candidate, [_by_size])
+    result = _compare(original, candidate, by_order)
+    if result.disagreements or result.gaps:
+        by_use = _pair(original, candidate, [_by_first_use, _by_size])
+        if by_use != by_order:
+            other = _compare(original, candidate, by_use)
+            return min(result, other, key=lambda one: len(one.disagreements) + len(one.gaps))
+    return result
+
+
+def _by_size(buffer: Allocation) -> Hashable:
+    return buffer.name, buffer.size, buffer.kind == "pinned"
+
+
+def _by_first_use(buffer: Allocation) -> Hashable:
+    return (buffer.size, buffer.uses[0]) if buffer.uses and not buffer.name else None
+
+
+def _pair(original: Trace, candidate: Trace, keys: Sequence[Callable[[Allocation], Hashable]]) -> Pairing:
+    pairing: Pairing = {}
+    for key in keys:
+        taken = set(pairing.values())
+        free: dict[Hashable, deque[Allocation]] = defaultdict(deque)
+        for buffer in candidate.allocations:
+            if buffer not in taken and key(buffer) is not None:
+                free[key(buffer)].append(buffer)
+        for buffer in original.allocations:
+            if buffer not in pairing and free[key(buffer)]:
+                pairing[buffer] = free[key(buffer)].popleft()
+    return pairing
+
+
+def _compare(original: Trace, candidate: Trace, pairing: Pairing) -> MemoryComparison:
+    result = MemoryComparison()
+    books = (
+        values.AddressBook(original.allocations, {ours: ours.id for ours in pairing}),
+        values.AddressBook(candidate.allocations, {theirs: ours.id for ours, theirs in pairing.items()}),
+    )
+    order = {id(snapshot): position for position, snapshot in enumerate(original.snapshots)}
+    pairs = [
+        *_pair_readbacks(original, candidate, pairing, result),
+        *_pair_contents(original, candidate, pairing),
+    ]
+    settled: set[tuple[int, int, str | None]] = set()
+    wrong: set[int] = set()
+    for ours, theirs in sorted(pairs, key=lambda pair: order[id(pair[0])]):
+        result.buffers.add(ours.allocation.id)
+        result.readbacks += ours.when == "readback"
+        if (
+            ours.hash == theirs.hash
+            or ours.allocation.id in wrong
+            or (ours.hash, theirs.hash, ours.layout) in settled
+        ):
+            continue
+        result.unequal.append((ours, theirs))
+        our_bytes, their_bytes = original.contents(ours), candidate.contents(theirs)
+        if our_bytes is None or their_bytes is None:
+            result.lacking.append((ours, theirs))
+            continue
+        layout = _usable_layout(ours)
+        unequal, error = values.compare(our_bytes, their_bytes, layout, books)
+        result.largest_error = max(result.largest_error, error)
+        if unequal is None:
+            settled.add((ours.hash, theirs.hash, ours.layout))
+            continue
+        difference = Difference(
+            _describe_place(original, ours, layout, unequal), unequal.original, unequal.candidate
+        )
+        result.disagreements.append(Disagreement(ours.allocation.id, difference, unequal.may_be_rounding))
+        if not unequal.may_be_rounding:
+            wrong.add(ours.allocation.id)
+    left_out = {one.allocation for one in original.snapshots if one.allocation.id not in result.buffers}
+    for buffer in sorted(left_out, key=lambda buffer: buffer.id):
+        # The host reads managed and pinned memory without a copy, so these may hold results.
+        found = result.gaps if buffer.kind in ("managed", "pinned") else result.notes
+        found.append(f"{describe(buffer)} has no counterpart of its size in the candidate")
+    return result
+
+
+def _pair_readbacks(
+    original: Trace, candidate: Trace, pairing: Pairing, result: MemoryComparison
+) -> Iterator[tuple[Snapshot, Snapshot]]:
+    ours, theirs = (
+        [one for one in trace.snapshots if one.when == "readback"] for trace in (original, candidate)
+    )
+    if [one.size for one in ours] == [one.size for one in theirs]:
+        yield from zip(ours, theirs, strict=True)
+        return
+    their_groups = _by_buffer(theirs)
+    for buffer, group in _by_buffer(ours).items():
+        counterparts = their_groups.get(pairing[buffer], []) if buffer in pairing else []
+        if [(one.offset, one.size) for one in group] == [(one.offset, one.size) for one in counterparts]:
+            yield from zip(group, counterparts, strict=True)
+        else:
+            result.gaps.append(f"the two sides copy {describe(buffer)} to the host differently")
+
+
+def _by_buffer(snapshots: Sequence[Snapshot]) -> dict[Allocation, list[Snapshot]]:
+    groups: dict[Allocation, list[Snapshot]] = defaultdict(list)
+    for snapshot in snapshots:
+        groups[snapshot.allocation].append(snapshot)
+    return groups
+
+
+def _pair_contents(
+    original: Trace, candidate: Trace, pairing: Pairing
+) -> Iterator[tuple[Snapshot, Snapshot]]:
+    """Final contents, and those after a launch if both sides launch the same kernels in the same order."""
+
+    def moment(snapshot: Snapshot) -> int | None:
+        return snapshot.launches if snapshot.when == "launch" else None
+
+    kinds = {"release", "exit"} | ({"launch"} if original.launches == candidate.launches else set())
+    theirs = {(one.allocation, moment(one)): one for one in candidate.snapshots if one.when in kinds}
+    for ours in original.snapshots:
+        paired = pairing.get(ours.allocation)
+        if ours.when in kinds and paired and (counterpart := theirs.get((paired, moment(ours)))):
+            yield ours, counterpart
+
+
+def _usable_layout(snapshot: Snapshot) -> str | None:
+    size = values.element_size(snapshot.layout)
+    if snapshot.layout is None or (snapshot.offset % size == 0 and snapshot.size % size == 0):
+        return snapshot.layout
+    # Part of an element, such as one float of a float4: fine if all fields have one type.
+    codes = {field.partition("@")[0] for field in snapshot.layout.partition(":")[2].split(",")}
+    code = codes.pop()
+    return None if codes or snapshot.offset % int(code[1:]) else f"{code[1:]}:{code}@0"
+
+
+def describe(buffer: Allocation) -> str:
+    if buffer.name:
+        return f"the device variable `{buffer.name}`"
+    used = f", `{buffer.uses[0].parameter}` of {buffer.uses[0].kernel}" if buffer.uses else ""
+    return f"buffer {buffer.id + 1} ({buffer.size} bytes{used})"
+
+
+def _describe_place(trace: Trace, snapshot: Snapshot, layout: str | None, unequal: values.Unequal) -> str:
+    index, within = divmod(snapshot.offset + unequal.offset, values.element_size(layout))
+    buffer = snapshot.allocation
+    name = buffer.name or (snapshot.use and snapshot.use.parameter) or f"buffer {buffer.id + 1}"
+    element = (
+        f"{name}[{index}]" + f" at byte {within}" * bool(within) if layout else f"byte {index} of {name}"
+    )
+    owner = f", as given to {snapshot.use.kernel}" if snapshot.use and snapshot.when != "launch" else ""
+    moment = {"launch": "", "readback": "copied to the host "}.get(snapshot.when, "left ")
+    last = (
+        f"after launch {snapshot.launches} ({trace.launches[snapshot.launches - 1]})"
+        if snapshot.launches
+        else ""
+    )
+    more = f"; {unequal.extent} values differ" * (unequal.extent > 1)
+    return f"{element} ({unequal.type_name}{owner}), {moment}{last or 'before any launch'}{more}"

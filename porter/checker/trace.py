@@ -1,0 +1,145 @@
+"""Reads the trace that an executor writes. docs/architecture.md has the format."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porter.errors import PorterError
+
+VERSION = 1
+
+
+class Use(NamedTuple):
+    """A kernel's parameter that leads to a buffer."""
+
+    kernel: str
+    parameter: str
+
+
+@dataclass(eq=False)
+class Allocation:
+    id: int
+    kind: str
+    size: int
+    address: int
+    layout: str | None
+    name: str | None  # of a device variable
+    uses: list[Use] = field(default_factory=list)
+
+
+class Snapshot(NamedTuple):
+    allocation: Allocation
+    when: str  # launch, readback, release or exit
+    launches: int  # how many came before it
+    offset: int
+    size: int
+    hash: int
+    data: int | None  # where the data file holds the bytes, if it does
+    layout: str | None  # as the last kernel to be given the buffer saw it
+    use: Use | None
+
+
+class Problem(NamedTuple):
+    what: str
+    where: str
+
+    def __str__(self) -> str:
+        return f"{self.what} ({self.where})" if self.where else self.what
+
+
+@dataclass
+class Trace:
+    folder: Path
+    allocations: list[Allocation] = field(default_factory=list)
+    launches: list[str] = field(default_factory=list)  # the kernel of each
+    snapshots: list[Snapshot] = field(default_factory=list)
+    effects: set[str] = field(default_factory=set)  # what kernels were seen to change: memory, output
+    hazards: list[Problem] = field(default_factory=list)
+    fault: Problem | None = None
+    unsupported: Problem | None = None
+    is_complete: bool = False
+
+    def contents(self, snapshot: Snapshot) -> NDArray[np.uint8] | None:
+        if snapshot.data is None:
+            return None
+        if not snapshot.size:
+            return np.zeros(0, np.uint8)
+        try:
+            return np.memmap(self.folder / "trace.data", np.uint8, "r", snapshot.data, (snapshot.size,))
+        except (OSError, ValueError):  # the run ended before it wrote them out
+            return None
+
+
+def read(folder: Path) -> Trace:
+    reader = _Reader(Trace(folder))
+    path = folder / "trace.jsonl"
+    if path.exists():
+        with path.open(errors="replace") as lines:
+            for line in lines:
+                try:
+                    reader.take(json.loads(line))
+                except (ValueError, LookupError, TypeError):  # a run that is stopped leaves half a line
+                    reader.trace.is_complete = False
+                    break
+    return reader.trace
+
+
+class _Reader:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._parameters: dict[str, list[str]] = {}
+        self._last_use: dict[int, Use] = {}
+
+    def take(self, event: dict[str, Any]) -> None:
+        trace = self.trace
+        match event["event"]:
+            case "start" if event["version"] != VERSION:
+                raise PorterError(f"{trace.folder}: can't read a trace of version {event['version']}")
+            case "allocate":
+                described = (
+                    event["kind"],
+                    event["bytes"],
+                    event["address"],
+                    event.get("layout"),
+                    event.get("name"),
+                )
+                trace.allocations.append(Allocation(event["id"], *described))
+            case "launch":
+                self._take_launch(event)
+            case "contents":
+                buffer = trace.allocations[event["id"]]
+                place = event["when"], len(trace.launches), event["offset"], event["bytes"]
+                content = event["hash"], event.get("data"), buffer.layout
+                trace.snapshots.append(Snapshot(buffer, *place, *content, self._last_use.get(buffer.id)))
+            case "effect":
+                trace.effects.add(event["on"])
+            case "hazard":
+                trace.hazards.append(Problem(event["what"], event["where"]))
+            case "fault":
+                trace.fault = Problem(event["what"], event["where"])
+            case "unsupported":
+                trace.unsupported = Problem(event["what"], event["where"])
+            case "end":
+                trace.is_complete = True
+
+    def _take_launch(self, event: dict[str, Any]) -> None:
+        kernel = event["kernel"]
+        self.trace.launches.append(kernel)
+        if "parameters" in event:
+            self._parameters[kernel] = event["parameters"].split(",")
+        names = self._parameters[kernel]
+        for given in event["buffers"]:
+            buffer = self.trace.allocations[given["id"]]
+            use = self._last_use[buffer.id] = Use(kernel, names[min(given["argument"], len(names) - 1)])
+            if use not in buffer.uses:
+                buffer.uses.append(use)
+            layout = given.get("layout")
+            if layout and given["offset"] % int(layout.partition(":")[0]) == 0:
+                # Bytes are how programs pass memory of any type, so they don't replace a known one.
+                buffer.layout = buffer.layout if layout.startswith("1:") and buffer.layout else layout

@@ -1,0 +1,27 @@
+// What the engine's own files share.
+#pragma once
+#include <stdint.h>
+
+#include <mutex>
+#include <string>
+
+#include "host.h"
+
+namespace porter_engine {
+
+inline size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+// Host threads take turns in the engine.
+std::unique_lock<std::recursive_mutex> take_turn();
+
+// A number that the checker set in the environment.
+long long setting(const char* name, long long otherwise);
+
+void run_grid(const BoundKernel& kernel, const Configuration& configuration);
+
+// Names the running kernel and thread, or is empty in host code.
+std::string describe_place();
+
+void report_crashes();
+
+}  // namespace porter_engine

@@ -1,0 +1,110 @@
+// What the rewriter's output calls: a kernel's body becomes a lambda that `launch` runs for each thread.
+#pragma once
+#include "../device/vector_types.h"
+#include "device.h"
+#include "host.h"
+#include "layout.h"
+#include "markers.h"
+#include "position.h"
+
+extern uint3 threadIdx, blockIdx;
+extern dim3 blockDim, gridDim;
+
+namespace porter_engine {
+
+extern char dynamic_shared[];
+extern thread_local bool in_kernel;
+
+inline bool on_device() { return in_kernel; }
+
+// Added to the format of a printf in device code: such output depends on the kernels.
+int note_printing();
+
+template <class... Rest> constexpr unsigned first_bound(unsigned threads, Rest...) { return threads; }
+
+struct Argument {
+    const void* value;
+    size_t bytes;
+    bool is_pointer;
+    const char* pointee_layout;
+};
+
+struct BoundKernel {
+    const char* parameters = "";  // their names, with commas between
+    bool* launched_before = nullptr;
+    Argument* arguments = nullptr;
+    size_t argument_count = 0;
+
+    virtual ~BoundKernel() { delete[] arguments; }
+
+    // Runs the current thread, and then others for as long as they can start on this stack.
+    virtual void run_threads() const = 0;
+};
+
+// Threads below this threadIdx.x can start with no bookkeeping, because no thread of the block has waited.
+extern unsigned quick_start_limit;
+bool finish_thread();
+
+inline bool start_next_thread() {
+    if (threadIdx.x + 1 >= quick_start_limit) return finish_thread();
+    ++threadIdx.x;
+    ++running.rank;
+    return true;
+}
+
+template <size_t Index, class T> struct Stored {
+    T value;
+
+    Argument describe() const {
+        using Plain = std::remove_cv_t<T>;
+        if constexpr (std::is_pointer_v<Plain>) {
+            return {(const void*)&value, sizeof value, true, layout_of<std::remove_pointer_t<Plain>>()};
+        } else {
+            return {(const void*)__builtin_addressof(value), sizeof value, false, nullptr};
+        }
+    }
+};
+
+template <class Body, class Indices, class... Parameters> struct Bound;
+
+template <class Body, size_t... I, class... Parameters>
+struct Bound<Body, std::index_sequence<I...>, Parameters...> final : BoundKernel, Stored<I, Parameters>... {
+    Body body;
+
+    // A launch by address passes nothing in `given`, and has its arguments in `erased`.
+    Bound(Body kernel_body, void** erased, std::remove_reference_t<Parameters>*... given)
+        : Stored<I, Parameters>{*(erased ? static_cast<decltype(given)>(erased[I]) : given)}..., body(kernel_body) {
+        static bool launched = false;
+        launched_before = &launched;
+        argument_count = sizeof...(I);
+        arguments = new Argument[sizeof...(I) + 1]{Stored<I, Parameters>::describe()...};
+    }
+
+    void run_threads() const override {
+        Bound& self = const_cast<Bound&>(*this);
+        do {
+            body(static_cast<Stored<I, Parameters>&>(self).value...);
+        } while (start_next_thread());
+    }
+};
+
+void** take_erased_arguments();
+void submit_bound(const char* name, const char* parameters, unsigned max_threads, BoundKernel* kernel);
+
+template <class... Parameters> struct Kernel {
+    template <class Body>
+    static void launch(const char* name, const char* parameters, unsigned max_threads, Body body,
+                       std::remove_reference_t<Parameters>*... given) {
+        using Whole = Bound<Body, std::index_sequence_for<Parameters...>, Parameters...>;
+        submit_bound(name, parameters, max_threads, new Whole(body, take_erased_arguments(), given...));
+    }
+};
+
+void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind, const char* layout);
+
+template <class T> bool declare_variable(const char* name, T& variable, Memory kind) {
+    register_variable(name, __builtin_addressof(variable), sizeof variable, kind, layout_of<T>());
+    return true;
+}
+
+}  // namespace porter_engine

@@ -1,0 +1,65 @@
+// Tells the checker why a run stopped, or why it can't be trusted.
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <set>
+
+#include "device.h"
+#include "internal.h"
+#include "trace.h"
+
+namespace porter_engine {
+namespace {
+
+void record_stop(const char* kind, const char* what) {
+    write(event(kind).add("what", what).add("where", describe_place()));
+    flush_trace();
+    fflush(stdout);
+}
+
+// Not safe in a signal handler in general, but the process is lost anyway and its last words matter.
+void on_crash(int signal_number) {
+    const char* what = signal_number == SIGFPE    ? "an integer division by zero"
+                       : signal_number == SIGABRT ? "an abort or a failed assertion"
+                       : signal_number == SIGSEGV ? "an invalid memory access"
+                                                  : "an invalid instruction or access";
+    if (signal_number != SIGABRT || !describe_place().empty()) record_stop("fault", what);
+    raise(signal_number);
+}
+
+}  // namespace
+
+void report_crashes() {
+    static char handler_stack[1 << 17];  // the crash may be an overflow of the ordinary one
+    stack_t stack = {};
+    stack.ss_sp = handler_stack;
+    stack.ss_size = sizeof handler_stack;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_handler = on_crash;
+    action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
+    for (int signal_number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal_number, &action, nullptr);
+}
+
+void unsupported(const char* what) {
+    record_stop("unsupported", what);
+    fprintf(stderr, "porter's emulator does not support %s\n", what);
+    _Exit(70);
+}
+
+void fault(const char* what) {
+    record_stop("fault", what);
+    fprintf(stderr, "%s %s\n", what, describe_place().c_str());
+    _Exit(70);
+}
+
+void record_hazard(const char* what) {
+    auto turn = take_turn();
+    static auto& seen = *new std::set<std::string, std::less<>>;
+    if (seen.find(what) != seen.end()) return;
+    seen.insert(what);
+    write(event("hazard").add("what", what).add("where", describe_place()));
+}
+
+}  // namespace porter_engine

@@ -1,0 +1,23 @@
+#include <stdlib.h>
+
+#include "internal.h"
+
+namespace porter_engine {
+
+std::unique_lock<std::recursive_mutex> take_turn() {
+    static auto& engine = *new std::recursive_mutex;
+    return std::unique_lock<std::recursive_mutex>(engine);
+}
+
+long long setting(const char* name, long long otherwise) {
+    const char* text = getenv(name);
+    return text ? atoll(text) : otherwise;
+}
+
+const Settings& settings() {
+    static const Settings chosen = {unsigned(setting("PORTER_REPORTED_WAVE_SIZE", setting("PORTER_WAVE_SIZE", 32))),
+                                    setting("PORTER_PROBING", 0) != 0};
+    return chosen;
+}
+
+}  // namespace porter_engine

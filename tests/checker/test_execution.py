@@ -1,0 +1,88 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from porter.errors import PorterError
+
+PROGRAMS = Path(__file__).parent / "programs"
+EXPECT = {"expect.h": (PROGRAMS / "expect.h").read_text()}
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def each_compiler(request, monkeypatch):
+    found = shutil.which(request.param) or shutil.which(f"{request.param}-19")
+    assert found, f"install {request.param}"
+    monkeypatch.setenv("CXX", found)
+
+
+@pytest.mark.parametrize(("name", "printed"), [("syntax", "1 done"), ("passes", "done"), ("warps", "done")])
+@pytest.mark.usefixtures("each_compiler")
+def test_programs_that_check_themselves(emulate, name, printed):
+    side = emulate((PROGRAMS / f"{name}.cu").read_text(), files=EXPECT)
+    assert (side.stdout, side.stderr, side.exit_code) == (printed + "\n", "", 0)
+
+
+@pytest.mark.parametrize(
+    ("lanes", "printed"), [(32, "32 32 ffffffff 31 32 64\n"), (64, "64 0 ffffffffffffffff 32 64 64\n")]
+)
+def test_hip_follows_the_wave_size(emulate, lanes, printed):
+    source = r"""
+        #include <hip/hip_runtime.h>
+        __global__ void show() {
+            constexpr int size = warpSize;
+            int first = __shfl(int(threadIdx.x), 0), next = __shfl(__shfl_down(int(threadIdx.x % size), 1), 31);
+            unsigned long long all = __ballot(1);
+            if (threadIdx.x == 40) printf("%d %d %llx %d %d ", size, first, all, next, __AMDGCN_WAVEFRONT_SIZE);
+        }
+        int main() { show<<<1, 64>>>(); hipDeviceSynchronize(); printf("%d\n", __AMDGCN_WAVEFRONT_SIZE); }
+    """
+    assert emulate(source, "hip", lanes).stdout == printed
+
+
+def test_each_unit_has_its_own_device_variables(emulate):
+    files = {
+        "table.h": "__constant__ int table = VALUE;",
+        "other.cu": '#define VALUE 2\n#include "table.h"\n__global__ void other() { printf("%d", table); }',
+        "plain.cpp": "#include <cuda_runtime.h>\nint wait_for_device() { return cudaDeviceSynchronize(); }",
+        "old.c": "int class = 3; int three(void) { return class; }",
+    }
+    source = """
+        #define VALUE 1
+        #include "table.h"
+        __global__ void other();
+        int wait_for_device();
+        extern "C" int three();
+        __global__ void own() { printf("%d", table); }
+        int main() { own<<<1, 1>>>(); other<<<1, 1>>>(); printf("%d%d", wait_for_device(), three()); }
+    """
+    assert emulate(source, files=files).stdout == "1203"
+
+
+@pytest.mark.usefixtures("each_compiler")
+def test_clocks_and_seeds_repeat(emulate):
+    source = r"""
+        #include <chrono>
+        #include <random>
+        #include <sys/time.h>
+        int main() {
+            timeval now;
+            gettimeofday(&now, nullptr);
+            long long ticks = std::chrono::high_resolution_clock::now().time_since_epoch().count();
+            printf("%ld %ld %lld %ld %u", (long)time(0), (long)now.tv_usec, ticks, (long)clock(), std::random_device()());
+        }
+    """
+    first, second = emulate(source), emulate(source)
+    assert len(first.stdout.split()) == 5
+    assert first.stdout == second.stdout
+
+
+def test_compiler_errors_point_at_the_users_line(emulate):
+    with pytest.raises(PorterError, match=r"main\.cu:4:\d+: error.*missing"):
+        emulate("__global__ void kernel(int a,\n   int b) {\n\n    missing(a);\n}\nint main() {}")
+
+
+@pytest.mark.parametrize("source", ["int main() {", "void f() { k<<<1, 1(); }", "struct S {}", "} int x; ("])
+def test_malformed_source_gets_an_error(emulate, source):
+    with pytest.raises(PorterError, match="does not build"):
+        emulate(source)

@@ -1,0 +1,49 @@
+import itertools
+
+import pytest
+
+from porter.checker import check_programs, run_program
+from porter.process import Limits
+from porter.program import Program, Unit
+
+
+@pytest.fixture
+def make_program(tmp_path):
+    """Writes a source, and other files beside it. Those with a source's suffix are further units."""
+    numbers = itertools.count()
+
+    def make(source, dialect="cuda", files=None):
+        root = tmp_path / f"program{next(numbers)}"
+        languages = {".cu": "cuda", ".hip": "hip", ".cpp": "c++", ".c": "c"}
+        units = []
+        for name, text in {"main.cu" if dialect == "cuda" else "main.hip": source, **(files or {})}.items():
+            path = root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            if path.suffix in languages:
+                units.append(Unit(path, languages[path.suffix], (root,)))
+        return Program("main", root, tuple(units))
+
+    return make
+
+
+@pytest.fixture
+def emulate(make_program):
+    """Runs source text on the emulator. A failed build raises PorterError with the compiler's log."""
+
+    def run(source, dialect="cuda", wave_size=32, files=None):
+        return run_program(make_program(source, dialect, files), dialect=dialect, wave_size=wave_size)
+
+    return run
+
+
+@pytest.fixture
+def judge(make_program, monkeypatch):
+    """Checks HIP text against CUDA text, on the emulator alone."""
+
+    def run(original, candidate, files=None, arguments=(), **limits):
+        monkeypatch.setenv("HIPCC", "none")
+        sides = make_program(original, "cuda", files), make_program(candidate, "hip")
+        return check_programs(*sides, target="hip", arguments=arguments, limits=Limits(**limits))
+
+    return run
