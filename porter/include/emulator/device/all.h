@@ -18,6 +18,7 @@
 #include "integer_intrinsics.h"
 #include "math_functions.h"
 #include "memory.h"
+#include "ptx.h"
 #include "simd_intrinsics.h"
 #include "vector_types.h"
 #include "warp.h"

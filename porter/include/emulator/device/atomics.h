@@ -56,28 +56,31 @@ template <class T> inline T* plain(volatile T* address) { return const_cast<T*>(
 
 }  // namespace porter_device
 
+// CUDA programs define some of these for the GPUs that lack them. HIP always has them, so there they clash.
 #ifdef PORTER_DIALECT_HIP
+#define PORTER_DEFINE inline
 #define PORTER_EACH_SCOPE(DEFINE, ...) DEFINE(, __VA_ARGS__) DEFINE(_system, __VA_ARGS__)
 #else
+#define PORTER_DEFINE PORTER_FALLBACK
 #define PORTER_EACH_SCOPE(DEFINE, ...) \
     DEFINE(, __VA_ARGS__) DEFINE(_block, __VA_ARGS__) DEFINE(_system, __VA_ARGS__)
 #endif
 #define PORTER_NAMED_ATOMIC(name, update, T)                                         \
-    PORTER_FALLBACK T name(T* address, T value) {                                    \
+    PORTER_DEFINE T name(T* address, T value) {                                      \
         return porter_device::atomic<porter_device::Update::update>(address, value); \
     }
 #define PORTER_SCOPED_ATOMIC(scope, update, T) PORTER_NAMED_ATOMIC(atomic##update##scope, update, T)
 #define PORTER_SCOPED_CAS(scope, T)                                       \
-    PORTER_FALLBACK T atomicCAS##scope(T* address, T expected, T value) { \
+    PORTER_DEFINE T atomicCAS##scope(T* address, T expected, T value) {   \
         return porter_device::compare_and_swap(address, expected, value); \
     }
 #define PORTER_ATOMIC(update, T) PORTER_EACH_SCOPE(PORTER_SCOPED_ATOMIC, update, T)
 #define PORTER_CAS(T) PORTER_EACH_SCOPE(PORTER_SCOPED_CAS, T)
 #define PORTER_EXTREMES(T) PORTER_ATOMIC(Min, T) PORTER_ATOMIC(Max, T)
-#define PORTER_INTEGER_ATOMICS(T)                                                        \
-    PORTER_ATOMIC(Add, T)                                                                \
-    PORTER_ATOMIC(Exch, T) PORTER_EXTREMES(T) PORTER_ATOMIC(And, T) PORTER_ATOMIC(Or, T) \
-        PORTER_ATOMIC(Xor, T) PORTER_CAS(T)
+#define PORTER_INTEGER_ATOMICS(T) \
+    PORTER_ATOMIC(Add, T)         \
+    PORTER_ATOMIC(Exch, T)        \
+    PORTER_EXTREMES(T) PORTER_ATOMIC(And, T) PORTER_ATOMIC(Or, T) PORTER_ATOMIC(Xor, T) PORTER_CAS(T)
 
 PORTER_INTEGER_ATOMICS(int)
 PORTER_INTEGER_ATOMICS(unsigned)
@@ -145,6 +148,7 @@ PORTER_EACH_SCOPE(PORTER_WIDE_ATOMICS, 16)
 #undef PORTER_SCOPED_ATOMIC
 #undef PORTER_NAMED_ATOMIC
 #undef PORTER_EACH_SCOPE
+#undef PORTER_DEFINE
 
 // The builtins that take a memory order and a scope, neither of which matters here.
 #define PORTER_FETCH(update, address, value) \

@@ -3,25 +3,29 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../engine/kernel.h"
 #include "special_functions.h"
 #include "support.h"
 
 // Defines name(double) and namef(float). CUDA also overloads the plain name for float; in HIP that call
-// computes in double.
+// computes in double. HIP's are device-only, so an empty pack makes them yield even to a template that
+// supplies them for the host.
 #ifdef PORTER_DIALECT_HIP
+#define PORTER_FUNCTION(Real, name) template <class... None> inline Real name(Real x, None...)
 #define PORTER_FLOAT_OVERLOAD(name)
 #else
-#define PORTER_FLOAT_OVERLOAD(name)                                                  \
-    template <class Real, porter_device::When<std::is_same<Real, float>::value> = 0> \
-    inline float name(Real x) {                                                      \
-        return name##f(x);                                                           \
+#define PORTER_FUNCTION(Real, name) PORTER_FALLBACK Real name(Real x)
+#define PORTER_FLOAT_OVERLOAD(name)                                                                     \
+    template <class Real, porter_device::When<std::is_same<Real, float>::value> = 0> inline float name( \
+        Real x) {                                                                                       \
+        return name##f(x);                                                                              \
     }
 #endif
-#define PORTER_SINGLE(name)                                                   \
-    PORTER_FALLBACK float name##f(float x) { return float(name(double(x))); } \
+#define PORTER_SINGLE(name)                                            \
+    PORTER_FUNCTION(float, name##f) { return float(name(double(x))); } \
     PORTER_FLOAT_OVERLOAD(name)
-#define PORTER_UNARY(name, value)                           \
-    PORTER_FALLBACK double name(double x) { return value; } \
+#define PORTER_UNARY(name, value)                   \
+    PORTER_FUNCTION(double, name) { return value; } \
     PORTER_SINGLE(name)
 
 PORTER_UNARY(rsqrt, 1 / sqrt(x))
@@ -43,6 +47,7 @@ PORTER_SINGLE(y1)
 #undef PORTER_UNARY
 #undef PORTER_SINGLE
 #undef PORTER_FLOAT_OVERLOAD
+#undef PORTER_FUNCTION
 
 PORTER_FALLBACK float jnf(int order, float x) { return float(jn(order, double(x))); }
 PORTER_FALLBACK float ynf(int order, float x) { return float(yn(order, double(x))); }
@@ -86,6 +91,47 @@ PORTER_NORMS(double, )
 PORTER_NORMS(float, f)
 #undef PORTER_NORMS
 
+#ifdef PORTER_DIALECT_HIP
+namespace porter_device {
+
+// HIP compares mixed types as doubles, so a negative int stays below an unsigned. Two integers give an
+// integer here, because the same call in host code does.
+template <class First, class Second>
+using Extreme = std::conditional_t<
+    std::is_same<First, Second>::value, First,
+    std::conditional_t<std::is_floating_point<First>::value || std::is_floating_point<Second>::value, double,
+                       long long>>;
+
+template <class First, class Second>
+constexpr bool comparable =
+    std::is_same<First, Second>::value || (std::is_scalar<First>::value && std::is_scalar<Second>::value);
+
+// On the host, HIP's min and max take only ints.
+template <class Result, class T> inline Result extreme_operand(T value) {
+    if constexpr (std::is_arithmetic<T>::value && !std::is_same<T, int>::value) {
+        if (!porter_engine::on_device()) return Result(int(value));
+    }
+    return Result(value);
+}
+
+}  // namespace porter_device
+
+// The empty pack makes these yield to every other candidate, as device-only functions do in host code.
+#define PORTER_EXTREME(name, pick)                                                                   \
+    template <class First, class Second, class... None,                                              \
+              porter_device::When<!sizeof...(None) && porter_device::comparable<First, Second>> = 0> \
+    inline porter_device::Extreme<First, Second> name(First a, Second b, None...) {                  \
+        using Result = porter_device::Extreme<First, Second>;                                        \
+        return porter_device::pick(porter_device::extreme_operand<Result>(a),                        \
+                                   porter_device::extreme_operand<Result>(b));                       \
+    }
+PORTER_EXTREME(min, lesser)
+PORTER_EXTREME(max, greater)
+#undef PORTER_EXTREME
+
+PORTER_FALLBACK float powif(float x, int n) { return float(pow(double(x), n)); }
+PORTER_FALLBACK double powi(double x, int n) { return pow(x, n); }
+#else
 #define PORTER_EXTREMES(prefix, Result, First, Second)                                                    \
     PORTER_FALLBACK Result prefix##min(First a, Second b) { return porter_device::lesser<Result>(a, b); } \
     PORTER_FALLBACK Result prefix##max(First a, Second b) { return porter_device::greater<Result>(a, b); }
@@ -98,31 +144,6 @@ PORTER_EXTREMES(, unsigned long long, unsigned long long, unsigned long long)
 PORTER_EXTREMES(, float, float, float)
 PORTER_EXTREMES(, double, double, double)
 
-#ifdef PORTER_DIALECT_HIP
-namespace porter_device {
-// HIP compares mixed types as doubles, so a negative int stays below an unsigned. Two integers give an
-// integer here, because the same call in host code does.
-template <class First, class Second>
-using Extreme = std::conditional_t<
-    std::is_same<First, Second>::value, First,
-    std::conditional_t<std::is_floating_point<First>::value || std::is_floating_point<Second>::value, double,
-                       long long>>;
-template <class First, class Second>
-using WhenComparable = When<std::is_same<First, Second>::value ||
-                            (std::is_scalar<First>::value && std::is_scalar<Second>::value)>;
-}  // namespace porter_device
-
-template <class First, class Second, porter_device::WhenComparable<First, Second> = 0>
-inline porter_device::Extreme<First, Second> min(First a, Second b) {
-    return porter_device::lesser<porter_device::Extreme<First, Second>>(a, b);
-}
-template <class First, class Second, porter_device::WhenComparable<First, Second> = 0>
-inline porter_device::Extreme<First, Second> max(First a, Second b) {
-    return porter_device::greater<porter_device::Extreme<First, Second>>(a, b);
-}
-PORTER_FALLBACK float powif(float x, int n) { return float(pow(double(x), n)); }
-PORTER_FALLBACK double powi(double x, int n) { return pow(x, n); }
-#else
 #define PORTER_MIXED_EXTREMES(Result, Other) \
     PORTER_EXTREMES(, Result, Result, Other) \
     PORTER_EXTREMES(, Result, Other, Result)
@@ -134,5 +155,5 @@ PORTER_MIXED_EXTREMES(double, float)
 PORTER_EXTREMES(u, unsigned, unsigned, unsigned)
 PORTER_EXTREMES(ll, long long, long long, long long)
 PORTER_EXTREMES(ull, unsigned long long, unsigned long long, unsigned long long)
-#endif
 #undef PORTER_EXTREMES
+#endif

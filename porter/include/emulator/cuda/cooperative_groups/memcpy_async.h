@@ -1,1 +1,1 @@
-#include "../../device/groups.h"
+#include "../../device/group_algorithms.h"

@@ -1,1 +1,1 @@
-#include "../../device/bfloat16.h"
+#include "../../device/legacy_bfloat16.h"
