@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,7 +100,9 @@ def check(
         place = Path(scratch) if candidate is None else inputs.as_path(candidate)
         ported = source._replace(path=place, build_dir=None).find_programs(target.dialect)
         results = check_builds(build, ported, target, arguments, limits)
-    return Check(target.name, results, translation, build.notes + ported.notes)
+    return Check(
+        target.name, results, translation, (*build.notes, *ported.notes, *_macro_notes(build, ported))
+    )
 
 
 def run_limits(timeout: float | None, memory: int | None) -> process.Limits:
@@ -122,6 +124,15 @@ def check_builds(
         )
         for original, candidate in _pairs(build, ported)
     }
+
+
+def _macro_notes(build: Build, ported: Build) -> Iterator[str]:
+    """A port remembers the macros it was made with, which the user may have left out of the check."""
+    for pair in _pairs(build, ported):
+        first, second = ({define for unit in program.units for define in unit.defines} for program in pair)
+        if first != second:
+            macros = ", ".join(sorted(first ^ second))
+            yield f"{pair[0].name}: only one side is built with {macros}; -D sets a macro for both"
 
 
 def _pairs(build: Build, ported: Build) -> list[tuple[Program, Program]]:

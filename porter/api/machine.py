@@ -61,7 +61,7 @@ def hip_compilation() -> Capability:
     if sys.platform == "linux":
         remedy = (
             "on Debian or Ubuntu run `sudo apt-get install hipcc libamdhip64-dev rocm-device-libs`; "
-            "elsewhere install AMD's ROCm or try `porter setup hip`; HIPCC names a particular one"
+            "elsewhere install AMD's ROCm; HIPCC names a particular one"
         )
     compiler = toolchains.find_hipcc()
     if compiler is None:

@@ -10,6 +10,7 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from porter.builds import sources
@@ -77,7 +78,17 @@ def _from_file(path: Path, dialect: Dialect) -> Build:
             if [unit.path for unit in program.units] == [path]:
                 return Build((program,), "manifest")
     unit = Unit(path, sources.guess_language(path, dialect))
-    return Build((Program(sources.stem(path), path.parent, (unit,)),), "sources")
+    return Build((Program(sources.stem(path), path.parent, (unit,)),), "sources", _unused_makefile(path))
+
+
+def _unused_makefile(path: Path) -> tuple[str, ...]:
+    for makefile in (path.with_name(name) for name in _MAKEFILES):
+        with suppress(OSError):
+            if makefile.is_file() and os.fsencode(path.name) in makefile.read_bytes().split():
+                return (
+                    f"{makefile} mentions {path.name}; name the folder to use its flags and other sources",
+                )
+    return ()
 
 
 def _from_folder(folder: Path, dialect: Dialect) -> Build:

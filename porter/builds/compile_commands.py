@@ -6,7 +6,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from porter.builds import commands, sources
@@ -32,12 +32,16 @@ def read(database: Path, place: Path, dialect: Dialect) -> Build:
     if place.is_dir():
         programs = [
             program
-            for program in _group(targets, place)
+            for program in _group(targets, place, sources.walk(place))
             if any(unit.path.is_relative_to(place) for unit in program.units)
         ]
     else:
         own = [unit for unit in steps if os.path.realpath(unit.path) == os.path.realpath(place)]
         programs = [Program(sources.stem(place), place.parent, (unit,)) for unit in own[:1]]
+        if programs and sources.has_main(programs[0]):  # which needs the rest of its program to run
+            programs = [
+                whole for whole in _group(targets, place.parent, ()) if own[0] in whole.units
+            ] or programs
     if not programs:
         raise PorterError(f"{database}: no entry compiles {place}")
     for unit in (unit for program in programs for unit in program.units):
@@ -53,9 +57,9 @@ def read(database: Path, place: Path, dialect: Dialect) -> Build:
     return Build(tuple(flagged), "compile_commands.json")
 
 
-def _group(targets: dict[str, list[Unit]], folder: Path) -> list[Program]:
+def _group(targets: dict[str, list[Unit]], folder: Path, headers: Iterable[Path]) -> list[Program]:
     everything = [unit for units in targets.values() for unit in units]
-    graph = sources.IncludeGraph({*sources.walk(folder), *(unit.path for unit in everything)})
+    graph = sources.IncludeGraph({*headers, *(unit.path for unit in everything)})
     executables = {name for name, units in targets.items() if any(graph.has_main(u.path) for u in units)}
     if "" in targets or not executables:
         return sources.group(folder, list(dict.fromkeys(everything)), graph)

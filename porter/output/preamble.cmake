@@ -23,6 +23,6 @@ project(port LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 list(TRANSFORM GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE OFFLOAD_FLAGS)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-xhip;${OFFLOAD_FLAGS}>")
-# clang rejects these, where nvcc only warns.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-c++11-narrowing;-Wno-register>")
+# nvcc accepts narrowing in braces and `register`, and says nothing of an ignored error code.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-c++11-narrowing;-Wno-register;-Wno-unused-result>")
 add_link_options(${OFFLOAD_FLAGS})

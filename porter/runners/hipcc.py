@@ -94,7 +94,9 @@ class _Build:
         changed = os.stat(self._compiler.command[0]).st_mtime_ns
         ambient = sorted(item for item in os.environ.items() if item[0].startswith(("HIP", "ROCM")))
         digest = hashlib.sha256(
-            repr((self._compiler, changed, ambient, self._units, self._link_flags)).encode()
+            repr(
+                (self._compiler, changed, ambient, self._units, self._link_flags, self._program.openmp)
+            ).encode()
         )
         for arguments in self._units:
             text = self._hipcc([*arguments, "-E", "-P", "-o", "-"])
@@ -110,6 +112,8 @@ class _Build:
         log = ""
         for step in [*steps, link]:
             finished = self._hipcc(step)
+            if step is link and self._program.openmp and re.search(rb"undefined .*\bomp_", finished.stderr):
+                finished = self._hipcc([*step, "-fopenmp"])  # only now: hipcc may lack OpenMP's library
             said = self._with_real_paths((finished.stderr + finished.stdout).decode(errors="replace"))
             if finished.ok:
                 log += said

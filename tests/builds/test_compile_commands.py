@@ -24,6 +24,9 @@ def test_cmake_targets_become_programs_that_share_the_libraries(tmp_path):
     assert (first.name, [unit.path.name for unit in first.units]) == ("first", ["a b.cu", "lib.cpp"])
     assert (second.name, [unit.language for unit in second.units]) == ("second", ["cuda", "cuda"])
     assert (first.units[0].include_dirs, first.units[0].defines) == ((tmp_path / "my headers",), ("ONE",))
+    for name, count in (("c.cu", 2), ("lib.cpp", 1)):
+        (program,) = find_programs(tmp_path / name, build_dir=tmp_path / "build").programs
+        assert len(program.units) == count
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

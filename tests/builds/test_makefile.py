@@ -123,3 +123,9 @@ def test_commands_that_only_look_are_run(line):
 )
 def test_other_commands_are_not(line):
     assert not only_looks(line)
+
+
+def test_a_file_is_taken_alone_with_a_note_on_its_makefile(tmp_path):
+    lay_out(tmp_path, {"Makefile": "a:\n\tnvcc -DN a.cu\n", "a.cu": MAIN, "b.cu": MAIN})
+    assert "name the folder" in find_programs(tmp_path / "a.cu").notes[0]
+    assert find_programs(tmp_path / "b.cu").notes == ()

@@ -45,3 +45,9 @@ def test_a_program_that_never_ends_is_undecided(tmp_path):
     status, record = checked("check", "k.cu", "--timeout", "0.5", cwd=tmp_path)
     assert (status, record["verdict"]) == (3, "inconclusive")
     assert not (tmp_path / "ported").exists()
+
+
+def test_a_macro_that_only_the_port_has_is_pointed_out(tmp_path):
+    checked("translate", "k.cu", "-DFACTOR=3", cwd=lay_out(tmp_path, {"k.cu": DOUBLER}))
+    status, record = checked("check", "k.cu", "ported/hip", cwd=tmp_path)
+    assert status == 1 and "FACTOR=3" in record["notes"][0]

@@ -109,4 +109,11 @@ def test_one_file_loads_no_heavy_module(here):
     environment = {**os.environ, "PYTHONPATH": package_parent}
     loaded = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=here, env=environment).split()
     assert b"porter.targets.hip" in loaded
-    assert not {b"dataclasses", b"subprocess", b"tempfile", b"shutil", b"porter.checker"}.intersection(loaded)
+    assert not {
+        b"_hashlib",
+        b"dataclasses",
+        b"subprocess",
+        b"tempfile",
+        b"shutil",
+        b"porter.checker",
+    }.intersection(loaded)
