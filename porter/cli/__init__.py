@@ -36,7 +36,7 @@ def entry_point() -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     split = words.index("--") if "--" in words else len(words)
-    console.tolerate_any_text()
+    console.prepare_streams()
     try:
         status = _run_reporting_errors(words[:split], words[split + 1 :])
         sys.stdout.flush()

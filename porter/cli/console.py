@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -11,8 +12,11 @@ from contextlib import suppress
 INTERRUPTED = 130
 
 
-def tolerate_any_text() -> None:
-    """File names and programs' output may hold what the terminal's encoding lacks."""
+def prepare_streams() -> None:
+    """Either may have been closed, and file names may hold what the terminal's encoding lacks."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 (open until exit)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

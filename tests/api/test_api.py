@@ -32,10 +32,12 @@ def test_a_string_is_not_mistaken_for_a_list():
         porter.translate("k.cu", to="hip", defines="N=1")
 
 
-def test_where_programs_cannot_run_translation_works_and_checking_points_to_wsl(tmp_path):
+def test_on_windows_translation_works_and_checking_points_to_wsl(tmp_path):
+    """A pretence: the platform's name changes, and the modules that Windows lacks can't be imported."""
     script = """
-import porter, porter.process
-porter.process.SUPPORTED = False
+import numpy, shutil, subprocess, sys, tempfile, porter
+sys.platform = "win32"
+sys.modules.update(fcntl=None, resource=None)
 print(porter.translate(".", to="hip").main)
 porter.check("k.cu", to="hip")
 """

@@ -100,6 +100,11 @@ def test_a_closed_pipe_ends_it_quietly(here):
     assert (finished.returncode, finished.stderr) == (141, b"")
 
 
+def test_closed_streams_do_not_stop_the_port(here):
+    command = [sys.executable, "-m", "porter", "translate", "k.cu", "--to", "hip"]
+    assert subprocess.run(["sh", "-c", '"$@" >&- 2>&-', "sh", *command], cwd=here).returncode == 0
+
+
 def test_one_file_loads_no_heavy_module(here):
     script = (
         "import sys; from porter.cli import main; main(['translate', 'k.cu', '--to', 'hip']);"
