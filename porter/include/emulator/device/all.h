@@ -22,3 +22,6 @@
 #include "simd_intrinsics.h"
 #include "vector_types.h"
 #include "warp.h"
+
+// Programs count on glibc for this name, which macOS lacks.
+using ulong = unsigned long;

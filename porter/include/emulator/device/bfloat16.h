@@ -13,6 +13,7 @@
 #define PORTER_TWO __hip_bfloat162
 #define PORTER_ONE_RAW __hip_bfloat16_raw
 #define PORTER_TWO_RAW __hip_bfloat162_raw
+#define PORTER_FEW_CONVERSIONS
 #else
 #define PORTER_ONE __nv_bfloat16
 #define PORTER_TWO __nv_bfloat162

@@ -61,8 +61,8 @@ inline double fused_for_narrowing(float a, float b, float c) {
     return lost == 0 ? sum : made_odd(sum, order(0.0, lost));
 }
 
-template <class T, class Element, class Own>
+template <class Other, class Element, class Own>
 constexpr bool is_other_format =
-    sizeof(T) == 2 && !std::is_arithmetic<Element>::value && !std::is_same<Element, Own>::value;
+    sizeof(Other) == 2 && !std::is_arithmetic<Element>::value && !std::is_same<Element, Own>::value;
 
 }  // namespace porter_device

@@ -4,6 +4,7 @@
 //   PORTER_ONE_RAW, PORTER_TWO_RAW    their plain forms
 //   PORTER_FORMAT, PORTER_ELEMENT     the format, and its name in traces
 //   PORTER_NAME(before, after)        a function's name, around "half" or "bfloat16"
+//   PORTER_FEW_CONVERSIONS            optionally, to leave out those that HIP lacks for bfloat16
 
 struct alignas(2) PORTER_ONE_RAW {
     unsigned short x;
@@ -48,7 +49,7 @@ struct alignas(2) PORTER_ONE {
     operator PORTER_ONE_RAW() const volatile { return {__x}; }
     PORTER_FALLBACK void operator=(const volatile PORTER_ONE_RAW& raw) volatile { __x = raw.x; }
     PORTER_FALLBACK void operator=(const PORTER_ONE_RAW& raw) volatile { __x = raw.x; }
-    PORTER_ONE& operator=(const PORTER_ONE_RAW& raw) { return __x = raw.x, *this; }
+    PORTER_FALLBACK PORTER_ONE& operator=(const PORTER_ONE_RAW& raw) { return __x = raw.x, *this; }
 
 protected:
     unsigned short __x;
@@ -63,6 +64,7 @@ struct alignas(4) PORTER_TWO {
     constexpr PORTER_TWO(const PORTER_ONE& low, const PORTER_ONE& high) : x(low), y(high) {}
     PORTER_TWO(const PORTER_TWO_RAW& raw) : x(PORTER_ONE_RAW{raw.x}), y(PORTER_ONE_RAW{raw.y}) {}
     operator PORTER_TWO_RAW() const { return porter_device::bits_as<PORTER_TWO_RAW>(*this); }
+    PORTER_FALLBACK PORTER_TWO& operator=(const PORTER_TWO_RAW& raw) { return *this = PORTER_TWO(raw); }
 };
 
 template <> struct porter_engine::Packed<PORTER_ONE> {
@@ -85,13 +87,8 @@ PORTER_MAKES(short, __, _as_short, (PORTER_ONE a), porter_device::bits_as<short>
 PORTER_MAKES(PORTER_ONE, __float2, , (float a), a)
 PORTER_MAKES(PORTER_ONE, __double2, , (double a), a)
 PORTER_MAKES(float, __, 2float, (PORTER_ONE a), a)
-PORTER_MAKES(signed char, __, 2char_rz, (PORTER_ONE a), a)
-PORTER_MAKES(unsigned char, __, 2uchar_rz, (PORTER_ONE a), a)
-PORTER_MAKES(PORTER_TWO, __float2, 2_rn, (float a), {a, a})
-PORTER_MAKES(PORTER_TWO, __floats2, 2_rn, (float a, float b), {a, b})
 PORTER_MAKES(PORTER_TWO, __float22, 2_rn, (float2 a), {a.x, a.y})
 PORTER_MAKES(float2, __, 22float2, (PORTER_TWO a), make_float2(a.x, a.y))
-PORTER_MAKES(PORTER_TWO, make_, 2, (PORTER_ONE a, PORTER_ONE b), {a, b})
 PORTER_MAKES(PORTER_TWO, __halves2, 2, (PORTER_ONE a, PORTER_ONE b), {a, b})
 PORTER_MAKES(PORTER_ONE, __low2, , (PORTER_TWO a), a.x)
 PORTER_MAKES(PORTER_ONE, __high2, , (PORTER_TWO a), a.y)
@@ -99,6 +96,15 @@ PORTER_MAKES(PORTER_TWO, __low2, 2, (PORTER_TWO a), {a.x, a.x})
 PORTER_MAKES(PORTER_TWO, __high2, 2, (PORTER_TWO a), {a.y, a.y})
 PORTER_MAKES(PORTER_TWO, __lows2, 2, (PORTER_TWO a, PORTER_TWO b), {a.x, b.x})
 PORTER_MAKES(PORTER_TWO, __highs2, 2, (PORTER_TWO a, PORTER_TWO b), {a.y, b.y})
+#ifndef PORTER_DIALECT_HIP
+PORTER_MAKES(signed char, __, 2char_rz, (PORTER_ONE a), a)
+PORTER_MAKES(unsigned char, __, 2uchar_rz, (PORTER_ONE a), a)
+#endif
+#ifndef PORTER_FEW_CONVERSIONS
+PORTER_MAKES(PORTER_TWO, __float2, 2_rn, (float a), {a, a})
+PORTER_MAKES(PORTER_TWO, __floats2, 2_rn, (float a, float b), {a, b})
+PORTER_MAKES(PORTER_TWO, make_, 2, (PORTER_ONE a, PORTER_ONE b), {a, b})
+#endif
 PORTER_FALLBACK float __low2float(PORTER_TWO a) { return a.x; }
 PORTER_FALLBACK float __high2float(PORTER_TWO a) { return a.y; }
 PORTER_FALLBACK PORTER_TWO __lowhigh2highlow(PORTER_TWO a) { return {a.y, a.x}; }
@@ -123,7 +129,9 @@ PORTER_FALLBACK PORTER_TWO __lowhigh2highlow(PORTER_TWO a) { return {a.y, a.x}; 
     PORTER_ROUNDS_BOTH_WAYS(uint, unsigned, mode)         \
     PORTER_ROUNDS_BOTH_WAYS(ll, long long, mode)          \
     PORTER_ROUNDS_BOTH_WAYS(ull, unsigned long long, mode)
+#ifndef PORTER_FEW_CONVERSIONS
 PORTER_EACH_ROUNDING(PORTER_ROUNDS)
+#endif
 #undef PORTER_ROUNDS
 #undef PORTER_ROUNDS_BOTH_WAYS
 #undef PORTER_ROUNDS_FROM
@@ -299,3 +307,4 @@ PORTER_ATOMIC_ADD(atomicAdd)
 #undef PORTER_FORMAT
 #undef PORTER_ELEMENT
 #undef PORTER_NAME
+#undef PORTER_FEW_CONVERSIONS

@@ -108,4 +108,10 @@ inline float __powf(float x, float y) noexcept {
 // The reciprocal of a divisor above 2^126 is flushed to zero.
 inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * copysignf(0, y) : x / y; }
 inline float __saturatef(float x) { return porter_device::unit_clamp(x); }
+
+// CUDA 11 also has these without the underscores.
+PORTER_FALLBACK float int_as_float(int x) { return __int_as_float(x); }
+PORTER_FALLBACK float uint_as_float(unsigned x) { return __uint_as_float(x); }
+PORTER_FALLBACK int float_as_int(float x) { return __float_as_int(x); }
+PORTER_FALLBACK unsigned float_as_uint(float x) { return __float_as_uint(x); }
 #endif

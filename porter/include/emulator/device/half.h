@@ -29,6 +29,8 @@ PORTER_HINTED_LOAD(__ldcg)
 PORTER_HINTED_LOAD(__ldcs)
 #undef PORTER_HINTED_LOAD
 
+PORTER_FALLBACK __half2 __hisinf2(__half2 a) { return {__hisinf(a.x), __hisinf(a.y)}; }
+
 PORTER_FALLBACK float amd_mixed_dot(__half2 a, __half2 b, float sum, bool clamp) {
     sum += float(a.x) * float(b.x) + float(a.y) * float(b.y);
     return clamp ? porter_device::unit_clamp(sum) : sum;

@@ -47,6 +47,11 @@ template <class Real> inline Real made_odd(Real nearest, int excess) {
 }
 template <class From> inline float to_odd_float(From value) {
     if constexpr (sizeof(From) < 4 || std::is_same<From, float>::value) return float(value);
+    if constexpr (std::is_same<From, double>::value) {  // the usual case, without unpredictable branches
+        uint64_t bits = bits_as<uint64_t>(value), lost = low_bits(52 - 23);
+        if (__builtin_fabs(value) >= 0x1p-126 && __builtin_fabs(value) < 0x1p127)
+            return float(bits_as<double>((bits | ((bits & lost) + lost)) & ~lost));
+    }
     return made_odd(float(value), excess_of(float(value), value));
 }
 

@@ -29,12 +29,14 @@ using Brain = PICK(__nv_bfloat16, __hip_bfloat16);
 
 __global__ void conversions() {
     CHECK_EVERY_GAP(half, 10, -24, 0x7c00)
+#ifndef __HIPCC__
     CHECK_EVERY_GAP(bfloat16, 7, -133, 0x7f80)
+    EXPECT(float(__ll2bfloat16_rn((1ll << 60) + (1ll << 52) + 1)) == 0x1.02p60f);
+#endif
     EXPECT(__half_as_ushort(__float2half(NAN)) == 0x7fff &&
            __half_as_ushort(__float2half_rz(1e9f)) == 0x7bff);
     EXPECT(isinf(__half2float(__float2half_rz(INFINITY))) && isnan(__half2float(__ushort_as_half(0x7c01))));
     EXPECT(float(__int2half_ru(2049)) == 2050 && float(__int2half_rn(2049)) == 2048);
-    EXPECT(float(__ll2bfloat16_rn((1ll << 60) + (1ll << 52) + 1)) == 0x1.02p60f);
     EXPECT(__half2short_rn(half(6e4f)) == 32767 && __half2int_rd(half(-0.5f)) == -1 &&
            int(half(-2.9f)) == -2);
 }
@@ -59,6 +61,9 @@ __global__ void functions() {
     auto pair = __float22bfloat162_rn(make_float2(1, 257)) * __bfloat162bfloat162(Brain(2));
     EXPECT(__bfloat1622float2(pair).y == 512 && float(__shfl_xor(pair, 0).x) == 2);
 
+    p = {0};
+    EXPECT(p == make_half2(0, 0) && (p = {1.5f, 2.f}).x == half(1.5f));
+
     __shared__ half2 sum;
     sum = q;
     EXPECT(PICK(atomicAdd, unsafeAtomicAdd)(&sum, q) == q && float(sum.y) == 10);
@@ -68,7 +73,7 @@ __global__ void functions() {
 #ifdef __HIPCC__
     EXPECT(float(hip_bfloat16(257.f) + hip_bfloat16(2.f)) == 258 && hip_bfloat16(1.f) < hip_bfloat16(2.f));
 #else
-    EXPECT(__hlt2_mask(q, p) == 0xffffffff && __heq2_mask(q, make_half2(0, 5)) == 0xffff0000);
+    EXPECT(__hgt2_mask(q, half2(0, 0)) == 0xffffffff && __heq2_mask(q, make_half2(0, 5)) == 0xffff0000);
     EXPECT(float(Brain(a)) == 2.5f && float(half(Brain(3))) == 3 && __hisinf(CUDART_INF_FP16));
 #endif
 }

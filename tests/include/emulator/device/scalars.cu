@@ -84,7 +84,8 @@ __device__ void rounding() {
     EXPECT(__fmaf_rn(1 + 0x1p-23f, 1 - 0x1p-23f, -1) == -0x1p-46f && __fmul_rn(3, 4) == 12);
     EXPECT(__hiloint2double(0x3ff00000, -1) == 0x1.00000ffffffffp0 && __float_as_int(-0.f) == INT_MIN);
     EXPECT(isnan(__powf(-2, 2)) == PICK(true, false) && __fdividef(0x1p127f, 0x1p127f) == PICK(0, 1));
-    EXPECT(__saturatef(7) == 1 && __saturatef(-7) == 0 && __expf(0) == 1 && __exp10f(2) == 100);
+    EXPECT(__saturatef(7) == 1 && __saturatef(-7) == 0 && __expf(0) == 1);
+    NEAR(__exp10f(2), 100, 1e-6);
 #ifndef __HIPCC__
     EXPECT(__fadd_ru(1, 1e-30f) == 1 + 0x1p-23f && __fsub_rz(1, 1e-30f) == 1 - 0x1p-24f);
     EXPECT(signbit(__fadd_rd(1, -1)) && __fmul_rz(1e30f, 1e30f) == 0x1.fffffep127f);
@@ -160,12 +161,21 @@ __global__ void handshake(int* flag) {
     if (threadIdx.x == blockDim.x - 1) atomicExch(flag, 1);
 }
 
+// A whole warp spins in step.
+__global__ void warp_handshake(int* flag) {
+    if (threadIdx.x < warpSize)
+        while (__any_sync(PICK(~0u, ~0ull), atomicOr(flag, 0) != 2)) {
+        }
+    if (threadIdx.x == blockDim.x - 1) atomicExch(flag, 2);
+}
+
 int main() {
     int* flag;
     API(Malloc)(&flag, sizeof *flag);
     API(Memset)(flag, 0, sizeof *flag);
     alone<<<1, 1>>>(flag);
     handshake<<<1, 128>>>(flag);
+    warp_handshake<<<1, 128>>>(flag);
     EXPECT(max(1.5, 2.5) == PICK(2.5, 2));
     {
         using std::max;

@@ -49,8 +49,7 @@ int main() {
     auto clamp = API(AddressModeClamp);
 
     API(ResourceDesc)
-    linear = {API(ResourceTypeLinear)},
-    pitched = {API(ResourceTypePitch2D)}, flat = {}, cube = {};
+    linear = {API(ResourceTypeLinear)}, pitched = {API(ResourceTypePitch2D)}, flat = {}, cube = {};
     linear.res.linear = {nullptr, API(CreateChannelDesc) < char2>(), 4};
     API(Malloc)(&linear.res.linear.devPtr, sizeof bytes);
     API(Memcpy)(linear.res.linear.devPtr, bytes, sizeof bytes, API(MemcpyHostToDevice));
