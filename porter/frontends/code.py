@@ -95,9 +95,11 @@ class Code:
                 self._offsets[word] = list(self._search(word))
         return self._offsets[word]
 
-    def find_within(self, word: str, span: Span) -> list[int]:
+    def find_before(self, word: str, offset: int, most: int) -> list[int]:
+        """The nearest occurrences before `offset`, nearest first."""
         offsets = self.find(word)
-        return offsets[bisect_left(offsets, span.start) : bisect_left(offsets, span.end)]
+        last = bisect_left(offsets, offset)
+        return offsets[max(0, last - most) : last][::-1]
 
     def occurrences(self, *words: str) -> Iterator[Word]:
         for word in words:

@@ -64,6 +64,13 @@ def body_after(code: Code, parameters_end: int) -> Span | None:
     return code.brackets_after(head.end() - 1, "{") if head else None
 
 
+def callee_around(code: Code, offset: int) -> str:
+    """The name before the innermost parenthesis that is open at `offset`."""
+    head, parenthesis, _ = _without_brackets(code.lead_in(offset)).rpartition("(")
+    words = re.split(r"[^\w]", head.rstrip())
+    return words[-1] if parenthesis else ""
+
+
 def qualifier_of(code: Code, word: Word) -> str:
     """For `a::word`, `a`. Empty for `word` and `::word`."""
     colons = code.before(word.start)
@@ -126,6 +133,8 @@ def _declarator(code: Code, word: Word, following: str) -> Declaration | None:
     if not declares:
         return None
     if in_parentheses:
+        if code.before(word.start).text == ">" and function_around(code, word.start):
+            return None  # f(a < b, c > name)
         return Declaration("value", word, _parameter_scope(code, word))
     if following != "(":
         return _scoped(code, "type" if "typedef" in lead else "value", word)
@@ -141,7 +150,7 @@ def _declarator(code: Code, word: Word, following: str) -> Declaration | None:
 def _without_brackets(text: str) -> str:
     count = 1
     while count:
-        text, count = re.subn(r"\([^()]*\)|\[[^\[\]]*\]|<[\w\s,:*&]*>(?!=)", " ", text)
+        text, count = re.subn(r"\([^()]*\)|\[[^\[\]]*\]|<(?:[\w\s,:*]|&(?!&))*>(?!=)", " ", text)
     return text
 
 

@@ -50,7 +50,7 @@ class Edits:
 
     def _splice(self, edits: list[_Edit], span: Span) -> str:
         source = self._code.source
-        pieces = []
+        pieces: list[str] = []
         done = span.start
         for start, end, text in edits:
             if start < done:

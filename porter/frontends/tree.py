@@ -36,6 +36,7 @@ class File:
         self.language: Language | None = None  # set if the file is compiled as a unit
         self.includes = list(_find_includes(code))
         self.includers: list[File] = []
+        self.unreadable_includes: set[str] = set()
 
     def included(self) -> Iterator[File]:
         return (target for include in self.includes for target in include.targets)
@@ -143,7 +144,9 @@ class Tree:
                 if found := self._resolve(path, include, folders):
                     pending.append(found)
                     target = self._read(found)
-                    if target and target not in include.targets:
+                    if not target:
+                        file.unreadable_includes.add(include.name)
+                    elif target not in include.targets:
                         include.targets.append(target)
                         target.includers.append(file)
         return self.files.get(first)
@@ -191,12 +194,17 @@ def compiled_with(files: Iterable[File]) -> dict[File, None]:
 
 
 def _find_includes(code: Code) -> Iterator[Include]:
+    computed = {
+        code.after(d.operand).text
+        for d in code.directives
+        if d.keyword == "include" and code.match(r"\w", d.operand)
+    }
     for directive in code.directives:
         start = directive.operand
         if directive.keyword == "define":
             # A macro that spells a header's name, for `#include MACRO`.
-            spelled = code.match(r'\w+[ \t]+(?=" *"[ \t]*$)'.replace("$", r"(?:\n|\Z)"), start)
-            if not spelled or not _is_included(code, spelled.group().strip()):
+            spelled = code.match(r'\w+[ \t]+(?=")', start) if computed else None
+            if not spelled or spelled.group().strip() not in computed:
                 continue
             start = spelled.end()
         elif directive.keyword != "include":
@@ -205,7 +213,3 @@ def _find_includes(code: Code) -> Iterator[Include]:
             name = found.group()[1:-1]
             name = (name if name.isascii() else code.source.decode(name)).replace("\\", "/")
             yield Include(directive, start, found.end(), name, found.group()[0] == '"', [])
-
-
-def _is_included(code: Code, macro: str) -> bool:
-    return any(code.before(offset).text == "include" for offset in code.find(macro)[:10])

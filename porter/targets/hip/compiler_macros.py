@@ -10,7 +10,7 @@ import re
 from porter.frontends.code import Word
 from porter.frontends.declarations import function_around
 from porter.targets.hip import codes
-from porter.targets.hip.context import Rewrite
+from porter.targets.hip.context import NVCC_MACROS, Rewrite
 
 _STAND_INS = {
     "__CUDACC__": ("__HIPCC__", ""),
@@ -28,7 +28,6 @@ _STAND_INS = {
 _HEADER_GUARDS = frozenset(
     "__CUDA_RUNTIME_H__ __CUDA_RUNTIME_API_H__ __DRIVER_TYPES_H__ __VECTOR_TYPES_H__ __cuda_cuda_h__".split()
 )
-_OF_HIPCC = ("__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__", "__HIP_DEVICE_COMPILE__")
 _CONDITIONS = ("if", "ifdef", "ifndef", "elif")
 
 
@@ -47,7 +46,7 @@ def translate_compiler_macros(rewrite: Rewrite) -> None:
                     rewrite.claimed.add(word.start)
                     message = f"hipcc does not define {word.text}, so this test may go the other way"
                     rewrite.report(codes.TOOLKIT_MACRO, word, message)
-    if not code.words.isdisjoint(_OF_HIPCC):
+    if rewrite.tests_for_hipcc:
         _warn_of_rocm_branches(rewrite)
 
 
@@ -61,11 +60,9 @@ def _translate_macro(rewrite: Rewrite, word: Word) -> None:
         rewrite.claimed.add(word.start)  # such as the `#define __CUDACC__` that some editors need
     elif rewrite.is_for_rocm(word.start) or _is_already_portable(rewrite, word, text):
         rewrite.claimed.add(word.start)
-    elif helper and rewrite.is_c:
-        rewrite.claimed.add(word.start)
-        rewrite.refuse(
-            codes.NEEDS_CXX, word, f"{word.text} needs porter_hip.h, but this file is compiled as C"
-        )
+    elif helper == "cuda_version" and rewrite.is_c_at(word.start):
+        number = f"{NVCC_MACROS.get(word.text, NVCC_MACROS['CUDA_VERSION'])} /* {word.text} */"
+        rewrite.rename(word, "HIP_VERSION" if _is_tested_for_definition(rewrite, word) else number)
     else:
         rewrite.rename(word, text, helper)
         is_test = directive is not None and directive.keyword in _CONDITIONS
@@ -101,9 +98,10 @@ def _chooses_constant(rewrite: Rewrite, word: Word) -> bool:
 
 def _warn_of_rocm_branches(rewrite: Rewrite) -> None:
     code = rewrite.code
-    for directive in code.directives:
-        if rewrite.is_for_rocm(directive.end) and not rewrite.is_for_rocm(directive.start):
-            message = "the port takes this branch, which was written for HIP and is left as it is"
-            rewrite.diagnostics.append(
-                code.source.diagnose(codes.ROCM_BRANCH, directive.start, directive.end, message)
+    for start, end, keyword, _ in code.directives:
+        on_cuda, on_rocm = rewrite.on_device.is_compiled, rewrite.on_rocm.is_compiled
+        if keyword in _CONDITIONS and "__HIP" in code.text[start:end] and on_cuda(end) != on_rocm(end):
+            message = (
+                "here the port takes another branch than the CUDA build; what is for HIP is left as it is"
             )
+            rewrite.diagnostics.append(code.source.diagnose(codes.ROCM_BRANCH, start, end, message))

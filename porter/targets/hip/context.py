@@ -14,15 +14,15 @@ from porter.frontends.tree import File, reach
 from porter.mappings import Row, hip_table
 
 # The CUDA build whose meaning a port keeps. porter_hip.h holds the same numbers.
-_NVCC_MACROS = {
+NVCC_MACROS = {
     "__CUDACC__": 1,
     "__NVCC__": 1,
-    "CUDA_VERSION": 12080,
-    "CUDART_VERSION": 12080,
+    "CUDA_VERSION": 12040,
+    "CUDART_VERSION": 12040,
     "__CUDACC_VER_MAJOR__": 12,
-    "__CUDACC_VER_MINOR__": 8,
+    "__CUDACC_VER_MINOR__": 4,
 }
-_DEVICE_MACROS = {**_NVCC_MACROS, "__CUDA_ARCH__": 800}
+_DEVICE_MACROS = {**NVCC_MACROS, "__CUDA_ARCH__": 800}
 _HIPCC_MACROS = dict.fromkeys(
     ("__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__", "__HIP_DEVICE_COMPILE__"), 1
 )
@@ -39,6 +39,7 @@ class Group:
         self.files = files
         self.words: set[str] = set().union(*(file.code.words for file in files))
         self.defines = defines
+        self.c_files = reach((file for file in files if file.language == "c"), File.included)
         self.keeps_errors = False
         self.own_fields: dict[str, bool] = {}
         self.header_lines: dict[str, None] = {}  # what porter_hip.h needs besides its stock parts
@@ -64,9 +65,9 @@ class Group:
         return names
 
     @cached_property
-    def c_files(self) -> dict[File, None]:
-        """Files that a C compiler reads, and that therefore can't use the C++ helpers."""
-        return reach((file for file in self.files if file.language == "c"), File.included)
+    def plain_files(self) -> dict[File, None]:
+        """Files that a compiler other than nvcc reads."""
+        return reach((file for file in self.files if file.language in ("c", "c++")), File.included)
 
     @cached_property
     def unset_options(self) -> set[str]:
@@ -84,6 +85,8 @@ class Rewrite:
         self.code = file.code
         self.group = group
         self.edits = Edits(file.code)
+        self.is_c = file in group.c_files
+        self.tests_for_hipcc = not file.code.words.isdisjoint(_HIPCC_MACROS)
         self.helpers: set[str] = set()
         self.diagnostics: list[Diagnostic] = []
         self.claimed: set[int] = set()  # offsets of words that plain renaming must pass over
@@ -91,13 +94,11 @@ class Rewrite:
 
     def row(self, name: str) -> Row | None:
         row = hip_table().get(name)
-        if row and row.when:
-            return row.given(() if self.is_c else self.group.words)
-        return row
+        return row.given(self.group.words) if row and row.when else row
 
-    @property
-    def is_c(self) -> bool:
-        return self.file in self.group.c_files
+    def is_c_at(self, offset: int) -> bool:
+        """Whether a C compiler reads this place, which therefore can't use the C++ helpers."""
+        return self.is_c and self._in_c.is_compiled(offset) is not False
 
     def rename(self, word: Word, text: str, helper: str = "") -> None:
         self.claimed.add(word.start)
@@ -114,15 +115,16 @@ class Rewrite:
             self.diagnostics.append(self.code.source.diagnose(kind, place.start, place.end, message, help))
 
     def refuse(self, kind: Kind, place: Span | Word, message: str, help: str = "") -> None:
-        """Marks the place so that it fails to compile. In a branch that this build skips, that is a warning."""
+        """Marks the place so that it fails to compile. In a branch that is skipped, that is a warning."""
         directive = self.code.directive_at(place.start)
         if directive and directive.keyword != "define":
             line = f"#error porter refused the next line; see porter explain {kind.code}"
             self.edits.insert(directive.start, line + self.code.source.newline)
-        elif self.is_c:
+        elif self.is_c_at(place.start):
             self.edits.insert(place.start, f'_Pragma("GCC error \\"see porter explain {kind.code}\\"") ')
         else:
-            self.edits.insert(place.start, f"PORTER_REFUSED({kind.code}) ")
+            gap = " " if self.code.text.startswith("<", place.start) else ""  # after a kernel's name
+            self.edits.insert(place.start, f"{gap}PORTER_REFUSED({kind.code}) ")
             self.helpers.add("refused")
         if all(branches.is_compiled(place.start) is False for branches in self._as_built):
             kind, message = kind._replace(severity="warning"), f"{message} (in a branch that is not compiled)"
@@ -132,14 +134,14 @@ class Rewrite:
             self.diagnostics.append(self.code.source.diagnose(kind, place.start, place.end, message, help))
 
     def is_dead(self, offset: int) -> bool:
-        """Whether nvcc skips this place in both of its passes, whatever the user defines."""
-        return self.on_device.is_compiled(offset) is False and self.on_host.is_compiled(offset) is False
+        """Whether every compiler of the CUDA build skips this place, whatever the user defines."""
+        if self.on_device.is_compiled(offset) is not False or self.on_host.is_compiled(offset) is not False:
+            return False
+        return self.file not in self.group.plain_files or self._without_nvcc.is_compiled(offset) is False
 
     def is_for_rocm(self, offset: int) -> bool:
         """Whether the place lies in a branch that its author wrote for hipcc."""
-        return (
-            self._tests_for_hipcc and self._on_rocm.is_compiled(offset) is not False and self.is_dead(offset)
-        )
+        return self.tests_for_hipcc and self.on_rocm.is_compiled(offset) is not False and self.is_dead(offset)
 
     @cached_property
     def on_device(self) -> Branches:
@@ -147,21 +149,25 @@ class Rewrite:
 
     @cached_property
     def on_host(self) -> Branches:
-        # A header may also be read by a plain C++ compiler.
-        plain = self.file.language != "cuda" and any(f.language in ("c", "c++") for f in self.group.files)
-        known = {k: v for k, v in _NVCC_MACROS.items() if not (plain and k.startswith("__"))}
-        return Branches(self.code, Macros(known, _NEVER_DEFINED))
+        return Branches(self.code, Macros(NVCC_MACROS, _NEVER_DEFINED))
 
     @cached_property
-    def _tests_for_hipcc(self) -> bool:
-        return not self.code.words.isdisjoint(_HIPCC_MACROS)
-
-    @cached_property
-    def _on_rocm(self) -> Branches:
+    def on_rocm(self) -> Branches:
         return Branches(self.code, Macros({**_DEVICE_MACROS, **_HIPCC_MACROS}, _NEVER_DEFINED))
+
+    @cached_property
+    def _without_nvcc(self) -> Branches:
+        return Branches(self.code, Macros({}, {"__CUDACC__", "__NVCC__", *_NEVER_DEFINED}))
+
+    @cached_property
+    def _in_c(self) -> Branches:
+        return Branches(self.code, Macros({}, {"__CUDACC__", "__NVCC__", "__cplusplus", *_NEVER_DEFINED}))
 
     @cached_property
     def _as_built(self) -> tuple[Branches, ...]:
         undefined = (self.code.words & self.group.unset_options) | _NEVER_DEFINED
         device = Branches(self.code, Macros(_DEVICE_MACROS, undefined))
-        return device, Branches(self.code, Macros(_NVCC_MACROS, undefined))
+        host = Branches(self.code, Macros(NVCC_MACROS, undefined))
+        if self.file not in self.group.plain_files:
+            return device, host
+        return device, host, Branches(self.code, Macros({}, undefined))

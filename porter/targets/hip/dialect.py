@@ -8,8 +8,6 @@ from porter.frontends.code import Directive, Span, Word
 from porter.targets.hip import codes
 from porter.targets.hip.context import Rewrite
 
-_NOT_A_LOOP = frozenset("if else switch return { } const auto int unsigned float double bool size_t".split())
-
 
 def adapt_dialect(rewrite: Rewrite) -> None:
     code = rewrite.code
@@ -17,13 +15,11 @@ def adapt_dialect(rewrite: Rewrite) -> None:
         directive = code.directive_at(word.start)
         if directive and directive.keyword == "pragma" and directive.operand == word.start:
             _adapt_unroll(rewrite, directive, word)
-    for word in code.occurrences("__grid_constant__"):
-        if not code.directive_at(word.start) or code.before(word.start).text not in ("define", "ifndef"):
-            _remove(rewrite, word)  # only an optimisation: the parameter is const either way
     if not rewrite.is_c:
         for word in code.occurrences("register"):
             directive = code.directive_at(word.start)
-            if word.start not in code.macros and (not directive or directive.keyword == "define"):
+            is_code = word.start not in code.macros and (not directive or directive.keyword == "define")
+            if is_code and not code.match(r"[^;]{0,80}asm", word.end):
                 _remove(rewrite, word)  # C++17 dropped it
     if "__shared__" in code.words:
         for word in code.occurrences("__device__"):
@@ -44,7 +40,7 @@ def trim_launch_bounds(rewrite: Rewrite) -> None:
         if word.start in code.macros or rewrite.is_for_rocm(word.start):
             continue
         brackets = code.brackets_after(word.end)
-        arguments = code.items(brackets) if brackets else []
+        arguments = code.items(brackets)[:16] if brackets else []
         # A comma inside `<...>` does not end the first argument.
         while (
             len(arguments) > 1 and re.search(r"\w<[^<>]*\Z", code[arguments[0]]) and ">" in code[arguments[1]]
@@ -67,16 +63,17 @@ def _adapt_unroll(rewrite: Rewrite, directive: Directive, word: Word) -> None:
     """nvcc ignores a pragma with no positive count or no loop to follow; clang stops at it."""
     code = rewrite.code
     count = code.text[word.end : directive.end].strip()
-    if (
-        re.fullmatch(r"\(?\s*(?:0|-\s*\d+)\s*\)?", count)
-        or code.match(r"\s*#\s*pragma\s+unroll\b", directive.end)
-        or code.after(directive.end + 1).text in _NOT_A_LOOP
-        or code.match(r"\s*\w+(?:\s*[\[=]|[ \t]+\w+\s*[=;,\[])", directive.end)
-    ) and not code.match(r"\s*(?:do\b|#\s*(?:if|el))", directive.end):
+    if re.fullmatch(r"\(?\s*(?:0|-\s*\d+)\s*\)?", count) or not _may_open_loop(rewrite, directive.end):
         rewrite.edits.insert(directive.start, "// ")
     elif count.endswith(";"):
         semicolon = code.text.rindex(";", word.end, directive.end)
         rewrite.edits.replace(semicolon, semicolon + 1, "")
+
+
+def _may_open_loop(rewrite: Rewrite, offset: int) -> bool:
+    following = rewrite.code.match(r"\s*(#[ \t]*pragma[ \t]+unroll\b|\w+|\S)", offset)
+    token = following.group(1) if following else "#"
+    return token in ("for", "while", "do", "#", "[") or token.isupper() or token in rewrite.group.macros
 
 
 def _allow_narrowing(rewrite: Rewrite, word: Word) -> None:

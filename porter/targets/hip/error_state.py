@@ -18,7 +18,7 @@ from porter.targets.hip.names import ERROR_READERS
 
 _RETURNS_NO_STATUS = (
     r"cuda(?:GetError(?:String|Name)|CreateChannelDesc\w*|Extent|Pos|PitchedPtr|Error|\w+_t|\w+(?:Desc|Kind|Parms"
-    r"|Params|Prop|Attributes|Flags|Attr|Mode))"
+    r"|Params|Prop|Attributes|Flags|Attr|Mode|Cache|Limit|Config|Type|Status|Result))"
 )
 _IS_STILL_A_CALL = r"cuda\w*(?:Get|Set)(?!Error)\w*|cuda\w*With\w+"
 _STOPS = r"\b(?:exit|_Exit|abort|terminate|throw|assert|EXIT_FAILURE)\b"
@@ -39,7 +39,7 @@ class ErrorRules:
             if not arguments:
                 message = "before ROCm 7, the next call that succeeds clears an error from this launch"
                 rewrite.report(codes.UNRECORDED_LAUNCH, launch.opening, message)
-            elif not self._is_read_next(code, arguments.end):
+            elif not self._is_read_next(code, launch.opening.start, arguments.end):
                 rewrite.edits.insert(arguments.end, ", porter::record_launch()")
                 self._use(rewrite, "record_launch")
         for word in calls:
@@ -55,7 +55,7 @@ class ErrorRules:
 
     def _start_of_unwatched_call(self, code: Code, word: Word, arguments: Span) -> int | None:
         start, previous = word.start, code.before(word.start)
-        if declaration_at(code, word, previous) or self._is_read_next(code, arguments.end):
+        if declaration_at(code, word, previous) or self._is_read_next(code, word.start, arguments.end):
             return None
         if previous.text == "::":
             start, previous = previous.start, code.before(previous.start)
@@ -63,12 +63,14 @@ class ErrorRules:
             return None
         return start
 
-    def _is_read_next(self, code: Code, end: int) -> bool:
+    def _is_read_next(self, code: Code, start: int, end: int) -> bool:
         """Whether the next thing to run is a read of the last error."""
         statement = code.match(r"\s*;([^;{}#]{0,200})", end)
-        if not statement:
+        if not statement or not self._reads_first(statement.group(1), 2):
             return False
-        return self._reads_first(statement.group(1), 2)
+        lead = code.lead_in(start)
+        is_loop_body = lead.count(")") > lead.count("(") or re.search(r"\b(?:for|while)\b", lead)
+        return not is_loop_body
 
     def _reads_first(self, text: str, depth: int) -> bool:
         for name in re.findall(r"\b([A-Za-z_]\w*)\b(?!\s*=)", text):
@@ -102,7 +104,7 @@ class ErrorRules:
         if name in self._group.macros:
             return [file.code[macro.body] for file, macro in self._group.macros[name]]
         return [
-            code[body][:2000]
+            code.text[body.start : min(body.end, body.start + 2000)]
             for code in (file.code for file in self._group.files)
             for word in code.occurrences(name)
             if (parameters := code.brackets_after(word.end))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from porter.frontends.code import Span
 from porter.frontends.declarations import function_around
@@ -58,8 +59,8 @@ def _warn_of_lockstep(rewrite: Rewrite) -> None:
             if code.match(r"\s*\[[^\[\];]{1,60}[-+^][^\[\];]{1,40}\]", step.end)
             and "=" in code.lead_in(step.start)
         ]
-        for step, following in zip(steps, steps[1:], strict=False):
-            between = code.text[step.end : following.start]
+        for step, following in pairwise(steps):
+            between = code.text[step.end : min(following.start, step.end + 400)]
             if ";" in between and "sync" not in between and function_around(code, step.start):
                 message = (
                     "this code relies on a warp's threads running in lockstep, which HIP does not promise"

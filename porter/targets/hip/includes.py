@@ -17,29 +17,28 @@ from porter.targets.hip.layout import HELPER_HEADER, Layout
 
 _RUNTIME = "hip/hip_runtime.h"
 _SYSTEM_HEADER = (
-    r"\w+|sys/.*|(?:assert|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
+    r"\w+|(?:sys|hip)/.*|(?:assert|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
     r"|signal|std(?:arg|bool|def|int|io|lib)|strings?|time|unistd|windows)\.h"
 )
 
 
 def translate_includes(rewrite: Rewrite, layout: Layout, search_path: Sequence[str]) -> None:
     """`search_path` holds the include folders on which every unit that reads this file can rely."""
+    adjacent: set[str] = set()  # what CUDA's headers became in the current run of includes
+    run_end = 0
     for include in rewrite.file.includes:
-        place = Span(include.start, include.end)
+        if rewrite.code.text[run_end : include.directive.start].strip():
+            adjacent.clear()
+        run_end = include.directive.end
         if include.targets:
             _follow_move(rewrite, include, layout, search_path)
-        elif rewrite.is_for_rocm(include.start):
+        elif rewrite.is_for_rocm(include.start) or include.name in rewrite.file.unreadable_includes:
             continue
         elif row := _header_row(include.name):
-            _replace_header(rewrite, include, row, layout)
-        elif (
-            include.quoted
-            and not include.name.startswith("hip/")
-            and not re.fullmatch(_SYSTEM_HEADER, include.name)
-        ):
-            rewrite.report(
-                codes.INCLUDE_NOT_FOUND, place, f"{include.name} was not found, so it is not ported"
-            )
+            _replace_header(rewrite, include, row, layout, adjacent)
+        elif include.quoted and not re.fullmatch(_SYSTEM_HEADER, include.name):
+            message = f"{include.name} was not found, so it is not ported"
+            rewrite.report(codes.INCLUDE_NOT_FOUND, Span(include.start, include.end), message)
 
 
 def add_includes(rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_helpers: bool) -> None:
@@ -47,18 +46,21 @@ def add_includes(rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_he
     code = rewrite.code
     offset = _top_of(code)
     lines = []
-    if leading := _leading_runtime_include(rewrite, offset):
-        offset = leading.directive.end + 1
+    leading = _leading_headers(rewrite, offset)
+    if _RUNTIME in leading:
+        offset = leading[_RUNTIME].directive.end + 1
     elif needs_runtime:
         lines.append(f"#include <{_RUNTIME}>")
-    if needs_helpers:
+    if needs_helpers and HELPER_HEADER not in leading:
         lines.append(f'#include "{_relative(HELPER_HEADER, layout.places[rewrite.file])}"')
     if not lines:
         return
     newline = code.source.newline
     if offset > len(code.text):
         offset, lines = len(code.text), ["", *lines]
-    elif not leading and not code.match(r"[ \t]*(?:#\s*include|\n|\Z)", offset):
+    elif not leading and not re.match(
+        r"[ \t]*(?:#\s*include|[\r\n]|\Z)", code.source.text[offset : offset + 80]
+    ):
         lines.append("")
     rewrite.edits.insert_first(offset, newline.join(lines) + newline)
 
@@ -68,24 +70,28 @@ def _header_row(name: str) -> Row | None:
     return headers.get(name) or headers.get(name.partition("/")[0] + "/")
 
 
-def _replace_header(rewrite: Rewrite, include: Include, row: Row, layout: Layout) -> None:
+def _replace_header(rewrite: Rewrite, include: Include, row: Row, layout: Layout, adjacent: set[str]) -> None:
     place = Span(include.start, include.end)
     if row.kind == "missing":
         rewrite.refuse(
             codes.NO_HEADER, place, f"{include.name} has no counterpart that porter maps", row.advice
         )
         return
-    if row.kind == "helper" and rewrite.is_c:
+    if row.kind == "helper" and rewrite.is_c_at(include.start):
         rewrite.refuse(
             codes.NEEDS_CXX, place, f"{include.name} needs porter_hip.h, but this file is compiled as C"
         )
         return
-    if row.helper and not rewrite.is_c:
+    if row.helper and not rewrite.is_c_at(include.start):
         rewrite.helpers.add(row.helper)
-    if row.kind == "helper":
+    directive, text = include.directive, rewrite.code.source.text
+    if row.hip in adjacent and not text[include.end : directive.end].strip():
+        rewrite.edits.replace(directive.start, min(directive.end + 1, len(text)), "")
+    elif row.kind == "helper":
         rewrite.edits.replace(*place, f'"{_relative(HELPER_HEADER, layout.places[rewrite.file])}"')
     elif row.kind == "rename":
         rewrite.edits.replace(*place, f"<{row.hip}>")
+    adjacent.add(row.hip)
     if row.advice:
         rewrite.report(codes.DIFFERS, place, f"{include.name} differs in HIP", row.advice)
 
@@ -147,8 +153,9 @@ def _has_include_guard(code: Code) -> bool:
     return False
 
 
-def _leading_runtime_include(rewrite: Rewrite, offset: int) -> Include | None:
-    """The include of the runtime's header, if only system headers come before it."""
+def _leading_headers(rewrite: Rewrite, offset: int) -> dict[str, Include]:
+    """The system headers that the port includes from `offset` on, before anything of the user's."""
+    headers: dict[str, Include] = {}
     for include in rewrite.file.includes:
         directive = include.directive
         if directive.start < offset:
@@ -160,7 +167,6 @@ def _leading_runtime_include(rewrite: Rewrite, offset: int) -> Include | None:
         ):
             break
         row = _header_row(include.name)
-        if include.name == _RUNTIME or (row and row.kind == "rename" and row.hip == _RUNTIME):
-            return include
+        headers.setdefault(row.hip if row else include.name, include)
         offset = directive.end
-    return None
+    return headers

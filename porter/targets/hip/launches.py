@@ -40,10 +40,16 @@ def translate_launch(rewrite: Rewrite, launch: Launch) -> None:
 
 def _closing(code: Code, offset: int) -> Span | None:
     """The last three of the first run of `>` that has three and is not a template's."""
-    limit = offset + _LONGEST_CONFIGURATION
-    pattern = re.compile(r">\s*>\s*>(?!\s*>)(?!\s*::)|;|<<<")
-    found = pattern.search(code.text, offset, limit)
-    return Span(*found.span()) if found and found.group()[0] == ">" else None
+    depth = 0
+    marks = re.compile(r"[();]|<<<|>\s*>\s*>(?!\s*(?:>|::))")
+    for found in marks.finditer(code.text, offset, offset + _LONGEST_CONFIGURATION):
+        mark = found.group()
+        depth += (mark == "(") - (mark == ")")
+        if depth < 0 or mark in (";", "<<<"):
+            break
+        if depth == 0 and mark[0] == ">":
+            return Span(*found.span())
+    return None
 
 
 def _may_be_in_device_code(code: Code, offset: int) -> bool:

@@ -66,8 +66,8 @@ class Layout:
 
     def _wanted_place(self, file: File) -> str:
         place = self._mirrored(file.path)
-        if place.endswith(".cu"):
-            place = place.removesuffix(".cu") + ".hip"
+        if place.lower().endswith(".cu"):
+            place = place[: -len(".cu")] + ".hip"
         # `hipcc *.hip *.cpp` must build the port of one file, and so must not meet the sources it includes.
         is_only_included = not self._tree.is_folder and file is not self._tree.named and not file.language
         if is_only_included and "/" not in place and place.endswith((".hip", ".cpp")):

@@ -36,13 +36,17 @@ def effective_row(rewrite: Rewrite, name: str) -> Row | None:
 
 
 def apply_row(rewrite: Rewrite, row: Row, word: Word) -> None:
-    if row.kind == "missing" or row.kind == "helper":
+    if not row.hip.isidentifier():
         directive = rewrite.code.directive_at(word.start)
         if directive and directive.keyword != "define":
             if directive.keyword != "undef" and row.name.isupper():
                 message = f"{row.name} is not a macro in the port, so this test may go the other way"
                 rewrite.report(codes.TOOLKIT_MACRO, word, message)
             return
+    if row.kind == "helper" and row.when and rewrite.is_c_at(word.start):
+        message = f"in C, {row.name} can't have its helper; a warp size that it reports may be 64"
+        rewrite.report(codes.NEEDS_CXX._replace(severity="warning"), word, message)
+        row = row.given(())
     if accept_row(rewrite, row, word) and row.kind != "same":
         rewrite.rename(word, row.hip)
 
@@ -53,10 +57,10 @@ def accept_row(rewrite: Rewrite, row: Row, place: Word) -> bool:
     if row.kind == "missing":
         rewrite.refuse(codes.NO_COUNTERPART, place, f"{name} has no counterpart in HIP", row.advice)
         return False
-    if row.kind == "helper" and rewrite.is_c:
+    if row.kind == "helper" and rewrite.is_c_at(place.start):
         rewrite.refuse(codes.NEEDS_CXX, place, f"{name} needs a C++ helper, but this file is compiled as C")
         return False
-    if row.helper and not rewrite.is_c:
+    if row.helper and not rewrite.is_c_at(place.start):
         rewrite.helpers.add(row.helper)
     if row.advice:
         rewrite.report(codes.DIFFERS, place, f"{name} behaves differently in HIP", row.advice)
@@ -72,7 +76,8 @@ def accept_row(rewrite: Rewrite, row: Row, place: Word) -> bool:
 def warn_of_unknown_calls(rewrites: dict[File, Rewrite]) -> None:
     """Calls that look like the runtime API's, are not in the table, and are declared nowhere in sight."""
     group = next(iter(rewrites.values())).group
-    candidates = set(re.findall(r" (cuda[A-Z]\w*)", " " + " ".join(group.words))) - hip_table().keys()
+    look_alike = re.findall(r" (cuda[A-Z]\w*)", " " + " ".join(group.words))
+    candidates = {name for name in look_alike if name not in hip_table()}
     calls: dict[str, list[tuple[Rewrite, Word]]] = {}
     for rewrite in rewrites.values():
         code = rewrite.code
@@ -101,16 +106,12 @@ def _names_after(prefix: str) -> frozenset[str]:
 def _rename_fields(rewrite: Rewrite) -> None:
     code = rewrite.code
     for name in sorted(code.words & _names_after(".")):
-        words = [(word, code.before(word.start)) for word in code.occurrences(name)]
         row = rewrite.row(f".{name}")
         if not row or _is_own_field(rewrite, name):
             continue
-        for word, previous in words:
-            if previous.text in (".", "->") and word.start not in rewrite.claimed:
-                if row.kind == "missing":
-                    accept_row(rewrite, row, word)
-                else:
-                    apply_row(rewrite, row._replace(hip=row.hip.lstrip(".")), word)
+        for word in code.occurrences(name):
+            if code.before(word.start).text in (".", "->") and not rewrite.is_for_rocm(word.start):
+                apply_row(rewrite, row, word)
 
 
 def _is_own_field(rewrite: Rewrite, name: str) -> bool:

@@ -22,6 +22,8 @@ from porter.targets.hip.context import Rewrite
 Uses = dict[str, list[Word]]
 _Declared = list[tuple[Rewrite, Declaration]]
 
+# Functions whose names are also common for variables: hlog, umax, min, float_as_int.
+_BARE_FUNCTIONS = tuple("h min max um ll ull rsqrt float_as int_as uint_as syncthreads".split())
 _BUILT_IN_PARAMETER = (
     r"(?:(?:const|volatile|unsigned|signed|long|short|char|int|float|double|u?int\d+_t|uint|size_t|(?:__)?half2?"
     r"|(?:__)?nv_bfloat162?)\b[\s*&]*)+(?:__restrict\w*\s*)?\w*\s*(?:=.*)?"
@@ -54,7 +56,10 @@ def _matters(row: Row) -> bool:
 
 def _unqualified(rewrite: Rewrite, name: str, declared: dict[str, _Declared]) -> Iterator[Word]:
     code = rewrite.code
+    only_if_called = name.startswith(_BARE_FUNCTIONS) and not name.startswith("half")
     for start in code.find(name):
+        if only_if_called and not code.match(r"\s*\(", start + len(name)) and start not in code.macros:
+            continue
         if start in rewrite.claimed or rewrite.is_for_rocm(start):
             continue
         directive = code.directive_at(start)
@@ -63,7 +68,7 @@ def _unqualified(rewrite: Rewrite, name: str, declared: dict[str, _Declared]) ->
         word, previous = Word(name, start), code.before(start)
         if previous.text == "->" or (previous.text == "." and not code.text.endswith("...", 0, previous.end)):
             continue
-        if previous.text == "::" and (owner := qualifier_of(code, word)) and owner not in hip_table():
+        if previous.text == "::" and (owner := qualifier_of(code, word)) and not _is_cuda_enum(owner):
             continue
         if previous.text == "##" or code.match(r"[ \t]*##", word.end):
             continue
@@ -72,6 +77,10 @@ def _unqualified(rewrite: Rewrite, name: str, declared: dict[str, _Declared]) ->
         ):
             declared.setdefault(name, []).append((rewrite, found))
         yield word
+
+
+def _is_cuda_enum(name: str) -> bool:
+    return name.startswith(("cuda", "CU")) and name in hip_table()
 
 
 def _leave_scopes(name: str, declarations: _Declared, uses: dict[File, Uses]) -> None:
@@ -124,13 +133,13 @@ def _settle_global(
 ) -> None:
     row = declarations[0][0].row(name)
     assert row
-    if row.kind == "rename" and _extends_cuda(row, declarations):
+    if row.kind == "rename" and row.hip.isidentifier() and _extends_cuda(row, declarations):
         return  # renamed along with CUDA's, it keeps its place among the overloads
     live = []
     for rewrite, found in declarations:
         if rewrite.on_device.is_compiled(found.word.start) is not False:
             live.append((rewrite, found))
-        elif found.kind == "function" and not rewrite.is_dead(found.word.start):
+        elif found.kind == "function" and rewrite.on_host.is_compiled(found.word.start) is not False:
             # A polyfill for old GPUs, which only the host pass sees. There it would clash with HIP's.
             rewrite.rename(found.word, f"{name}_for_old_gpus")
         else:
@@ -140,7 +149,7 @@ def _settle_global(
     visible = [rewrites[file] for file in compiled_with(r.file for r, _ in live) if name in uses[file]]
     if row.kind in ("same", "helper") and any(_may_clash(row, r, found) for r, found in live):
         _rename_overload(row, live[0], visible, uses)
-    elif row.kind != "same":
+    elif row.kind != "same" or all(found.kind != "function" for _, found in live):
         # CUDA's meaning holds in a file until its own #define.
         defined = {r.file: found.word.start for r, found in reversed(live) if found.kind == "macro"}
         for rewrite in visible:
@@ -165,12 +174,14 @@ def _may_clash(row: Row, rewrite: Rewrite, found: Declaration) -> bool:
         return row.kind == "helper" and code.macros[found.word.start].parameters is not None
     if found.kind != "function":
         return False
-    if row.kind == "helper":
-        return True
+    if row.kind == "helper" or not row.name.startswith(("atomic", "__")):
+        return row.kind == "helper"
     parameters = code.brackets_after(found.word.end)
     items = code.items(parameters) if parameters else []
     is_template = "template" in code.lead_in(found.word.start)
-    return not is_template and all(re.fullmatch(_BUILT_IN_PARAMETER, code[item], re.S) for item in items)
+    return not is_template and all(
+        re.fullmatch(_BUILT_IN_PARAMETER, " ".join(code[item].split())) for item in items
+    )
 
 
 def _rename_overload(

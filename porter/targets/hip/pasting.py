@@ -72,7 +72,7 @@ def translate_paste(paste: Paste) -> None:
             rewrite.rename(first, new + first.text[len(old) :])
             return
     rewrite.edits.insert(first.start, "ported_##")
-    rewrite.helpers.add("refused")  # the smallest part; it makes the file include porter_hip.h
+    rewrite.helpers.add("")  # no stock part, but the file must include porter_hip.h
     for name, hip in ported.items():
         rewrite.group.header_lines[f"#define ported_{name} {hip}"] = None
 

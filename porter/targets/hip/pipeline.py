@@ -13,6 +13,7 @@ from porter.targets.hip import codes, helpers
 from porter.targets.hip.assembly import translate_assembly
 from porter.targets.hip.compiler_macros import translate_compiler_macros
 from porter.targets.hip.context import Group, Rewrite
+from porter.targets.hip.coordinates import convert_coordinates
 from porter.targets.hip.dialect import adapt_dialect, trim_launch_bounds
 from porter.targets.hip.error_state import ErrorRules
 from porter.targets.hip.hazards import warn_of_hazards
@@ -35,6 +36,7 @@ def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] =
     used: set[str] = set()
     header_lines: dict[str, None] = {}
     with_kernels: set[File] = set()
+    already_hip = _already_hip(tree)
     for members in tree.groups():
         group = Group(members, {define for file in members for define in defines.get(file, ())})
         rewrites = {file: Rewrite(file, group) for file in members}
@@ -44,11 +46,10 @@ def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] =
         _add_headers(rewrites, layout)
         header_lines.update(group.header_lines)
         for file, rewrite in rewrites.items():
-            text = file.code.source.text if _is_hip(file) else rewrite.edits.apply()
-            files.append(
-                PortedFile(PurePosixPath(layout.places[file]), text.encode("latin-1"), file.code.source.path)
-            )
-            if not _is_hip(file):
+            source = file.code.source
+            text = source.text if file in already_hip else rewrite.edits.apply()
+            files.append(PortedFile(PurePosixPath(layout.places[file]), text.encode("latin-1"), source.path))
+            if file not in already_hip:
                 used |= rewrite.helpers
                 diagnostics += sorted(rewrite.diagnostics, key=lambda found: (found.line, found.column))
     if used:
@@ -84,6 +85,7 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
             calls = [word for name, words in uses[file].items() if name.startswith("cuda") for word in words]
             errors.record(rewrite, launches, calls)
     keep_vector_meaning(rewrites)
+    convert_coordinates(rewrites)
     for paste in pastes:
         translate_paste(paste)
     warn_of_unknown_calls(rewrites)
@@ -96,7 +98,7 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
 
 
 def _add_headers(rewrites: dict[File, Rewrite], layout: Layout) -> None:
-    """A unit includes the helpers for its headers too, which it may include after its macros or in a scope."""
+    """A unit includes the helpers for its headers too, which may come after its macros or in a scope."""
     users = with_includers(file for file, rewrite in rewrites.items() if rewrite.helpers)
     for file, rewrite in rewrites.items():
         is_lone_header = not file.language and not file.includers
@@ -111,8 +113,12 @@ def _has_device_code(file: File) -> bool:
     return "__global__" in file.code.words or (file.path.endswith(".cuh") and "__device__" in file.code.words)
 
 
-def _is_hip(file: File) -> bool:
-    return file.path.endswith(".hip")
+def _already_hip(tree: Tree) -> set[File]:
+    """The .hip files of the input, and the headers that only they include. They are copied as they are."""
+    roots = [file for file in tree.files.values() if file.language or not file.includers]
+    hip = reach((file for file in roots if file.path.endswith(".hip")), File.included)
+    cuda = reach((file for file in roots if not file.path.endswith(".hip")), File.included) if hip else {}
+    return hip.keys() - cuda.keys()
 
 
 def _build_settings(

@@ -17,12 +17,18 @@ _WIDTHS = {f"{element}{width}": width for element in _ELEMENTS for width in (1, 
 )
 _HALVES = frozenset("half half2 __half __half2 __nv_bfloat16 __nv_bfloat162 nv_bfloat16 nv_bfloat162".split())
 _OPERATOR = r"\s*(\+\+|--|(?:<<|>>|[-+*/%&|^])=?|[=!]=|~)\s*(?=\()"
-_SCALAR = r"(?:const\s+)?(?:unsigned\s+)?(?:float|double|int|uint|unsigned|long|short|size_t)\b[\s&]*(?:const\b[\s&]*)?(\w*)"
+_SCALAR = (
+    r"(?:const\s+)?(?:unsigned\s+)?(?:float|double|int|uint|unsigned|long|short|size_t)\b"
+    r"[\s&]*(?:const\b[\s&]*)?(\w*)"
+)
 
 
 def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
     group = next(iter(rewrites.values())).group
     widths = {name: _WIDTHS[name] for name in group.words & _WIDTHS.keys()}
+    for name in list(widths):
+        if any(_defines_struct(file.code, name) for file in rewrites):
+            del widths[name]
     widths.update(dict.fromkeys(group.words & _HALVES, 0))
     if not widths:
         return
@@ -37,8 +43,22 @@ def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
             if not rewrite.is_for_rocm(word.start):
                 _prefer_operator(rewrite, word, widths)
         for word in code.occurrences(*sorted(code.words & widths.keys())):
+            if "struct" in code.words and word.text in _WIDTHS:
+                _drop_struct_keyword(rewrite, word)
             if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{", word.end):
                 _complete_initialisers(rewrite, word, widths[word.text])
+
+
+def _defines_struct(code: Code, name: str) -> bool:
+    """Some programs have a `struct cuComplex` of their own."""
+    return name.startswith("cu") and re.search(rf"\b(?:struct|class)\s+{name}\s*\{{", code.text) is not None
+
+
+def _drop_struct_keyword(rewrite: Rewrite, word: Word) -> None:
+    """In HIP `float4` is an alias, which `struct` may not precede."""
+    code = rewrite.code
+    if code.text.endswith("struct ", 0, word.start) and code.after(word.end).text not in ("{", ":", ";"):
+        rewrite.edits.replace(word.start - len("struct "), word.start, "")
 
 
 def _aliases(code: Code, widths: dict[str, int]) -> dict[str, int]:
@@ -85,7 +105,14 @@ def _prefer_operator(rewrite: Rewrite, word: Word, widths: dict[str, int]) -> No
     width = max(widths.get(name, 0) for name in types)
     scalar = next((found.group(1) for found in scalars if found), "")
     body = code.brackets_after(parameters.end, "{")
-    if scalar and width and body and not _is_componentwise(code[body], symbol.group(1), scalar, width):
+    # HIP's converts the scalar to the element type first.
+    truncates = {"float", "double"} & set(types) and any(t in _WIDTHS and t[0] not in "fdc" for t in types)
+    if (
+        scalar
+        and width
+        and body
+        and (truncates or not _is_componentwise(code[body], symbol.group(1), scalar, width))
+    ):
         message = (
             f"given a scalar of another type, HIP's own operator{symbol.group(1)} is chosen instead of this"
         )
@@ -102,7 +129,7 @@ def _is_componentwise(body: str, symbol: str, scalar: str, width: int) -> bool:
 
 
 def _complete_initialisers(rewrite: Rewrite, word: Word, width: int) -> None:
-    """`float4 v{1}` sets x and clears the rest in CUDA, but sets all four in HIP; `{1, 2}` doesn't compile."""
+    """`float4 v{1}` sets x alone in CUDA, but all four in HIP, where `{1, 2}` doesn't compile."""
     code = rewrite.code
     if (
         code.before(word.start).text in ("struct", "->", "public", ":", ".")
@@ -111,7 +138,7 @@ def _complete_initialisers(rewrite: Rewrite, word: Word, width: int) -> None:
         return
     offset = word.end
     while declarator := code.match(
-        r"\s*(?:const\s+)?\w*\s*((?:\[[^\[\];]{0,80}\]\s*)*)(?:=\s*)?(?=[{,])", offset
+        r"\s*(?:const\s+)?(?:\w+\s*)?((?:\[[^\[\];]{0,80}\]\s*)*)(?:=\s*)?(?=[{,])", offset
     ):
         offset = declarator.end()
         if braces := code.brackets_after(offset, "{"):
@@ -138,12 +165,10 @@ def _complete(rewrite: Rewrite, braces: Span, width: int, dimensions: int) -> No
             rewrite.edits.replace(*found.span(), "0, " * (index - position))
             position = index + 1
         rewrite.edits.insert(items[-1].end, ", 0" * (width - position))
+    elif len(items) >= width or any(_expands_to_list(rewrite, code[item]) for item in items):
+        return
     elif len(items) > 1 or _is_scalar(code, items[0]):
-        if not any(
-            item_name in rewrite.group.macros and "," in _body(rewrite, item_name)
-            for item_name in map(code.__getitem__, items)
-        ):
-            rewrite.edits.insert(items[-1].end, ", 0" * (width - len(items)))
+        rewrite.edits.insert(items[-1].end, ", 0" * (width - len(items)))
     else:
         message = "if this one value is a scalar, CUDA sets x alone, while HIP sets every component"
         rewrite.report(codes.DIFFERS, braces, message, "give every component")
@@ -163,9 +188,13 @@ def _complete_array(rewrite: Rewrite, items: list[Span], width: int, dimensions:
             _complete(rewrite, inner, width, dimensions - 1)
 
 
-def _body(rewrite: Rewrite, macro_name: str) -> str:
-    file, macro = rewrite.group.macros[macro_name][0]
-    return file.code[macro.body]
+def _expands_to_list(rewrite: Rewrite, text: str) -> bool:
+    definitions = rewrite.group.macros.get(text.partition("(")[0], ())
+    return (
+        "..." in text
+        or "__VA_ARGS__" in text
+        or any("," in file.code[macro.body] for file, macro in definitions)
+    )
 
 
 def _is_scalar(code: Code, item: Span) -> bool:
@@ -177,8 +206,7 @@ def _is_scalar(code: Code, item: Span) -> bool:
     name = re.fullmatch(r"-?(\w+)(?:\[[^\[\]]*\])?", text)
     if not name:
         return False
-    earlier = code.find_within(name.group(1), Span(0, item.start))[-50:]
-    for start in reversed(earlier):
+    for start in code.find_before(name.group(1), item.start, 20):
         declared = re.search(r"(\w+)[\s*&]+(?:(?:const|__restrict\w*)\s+)*\Z", code.lead_in(start))
         if declared and declared.group(1) != "return":
             return declared.group(1) in (*_ELEMENTS, "unsigned", "size_t")

@@ -1,0 +1,156 @@
+"""How ports read, and which diagnostics they come with."""
+
+import os
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import porter
+from porter.errors import PorterError
+
+RUNTIME = "#include <hip/hip_runtime.h>\n"
+
+
+def translate(folder, text, output=None):
+    path = folder / "a.cu"
+    path.write_text(text)
+    return porter.translate(path, to="hip", output=output)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("/* Licence */\n\n// Adds.\nint a;\n", f"/* Licence */\n\n{RUNTIME}\n// Adds.\nint a;\n"),
+        ("// Copyright\nint a;\n", f"// Copyright\n{RUNTIME}\nint a;\n"),
+        ("// A\n#ifdef X\n#include <cuda.h>\n#endif\n", f"// A\n{RUNTIME}\n#ifdef X\n{RUNTIME}#endif\n"),
+        (
+            "#ifndef A\n#define A\n#include <x>\n#endif",
+            f"#ifndef A\n#define A\n{RUNTIME}#include <x>\n#endif",
+        ),
+        ("#pragma once", f"#pragma once\n{RUNTIME}"),
+        ('#include <x>\n#include <cuda.h>\n#include "cuda_runtime.h"\n', f"#include <x>\n{RUNTIME}"),
+    ],
+)
+def test_the_runtime_is_included_once_ahead_of_the_code(tmp_path, text, expected):
+    assert translate(tmp_path, text).files["a.hip"].decode() == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct cuComplex { float r, i; };\ncuComplex zero = {0};\n",
+        "int cudaScale(int hlog) { return hlog; }\nint umin = cudaScale(1);\n",
+        "#if defined(__CUDACC__) || defined(__HIPCC__)\n#endif\n",
+        "#ifdef __HIPCC__\nint a = __shfl(1, warpSize);\n#endif\n",
+        '#define NAME(x) cuda##x##Count\nint NAME(Free);\n#pragma message "cudaFree"\n',
+        "template <class T> Out& operator<< <T>(Out&, A<B<C<T>>>);\n",
+        "#define EACH for (;;)\nvoid f() {\n#pragma unroll 4\nEACH {} }\n",
+        'void f() { asm volatile("pause" ::: "memory"); }\n',
+        "struct V { V operator+(float4); };\nV operator*(V, V);\n",
+    ],
+)
+def test_text_that_is_not_cuda_s_stays(tmp_path, text):
+    assert translate(tmp_path, RUNTIME + text).files["a.hip"].decode() == RUNTIME + text
+
+
+def test_errors_are_recorded_only_where_they_could_be_lost(tmp_path):
+    text = """\
+#define CHECK(call) if (call) exit(1)
+#define CHECK_LAUNCH() CHECK(cudaGetLastError())
+void f(void** p) { CHECK(cudaMalloc(p, 4)); k<<<1, 1>>>(); CHECK_LAUNCH(); }
+"""
+    assert translate(tmp_path, RUNTIME + text).files["a.hip"].decode() == RUNTIME + text.replace(
+        "cuda", "hip"
+    )
+
+
+DIAGNOSED = [
+    ("P0104", "warning", '#include "elsewhere.h"'),
+    ("P0201", "error", "cudaGraphConditionalHandle handle;"),
+    ("P0201", "error", "namespace cg = cooperative_groups; auto group = cg::this_cluster();"),
+    ("P0201", "warning", "#ifdef USE_IT\ncudaGraphConditionalHandle handle;\n#endif"),
+    ("P0202", "error", "#include <thrust/sort.h>"),
+    ("P0203", "error", '__device__ void f() { asm volatile("wgmma.fence.sync.aligned;"); }'),
+    ("P0204", "error", "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }"),
+    ("P0301", "warning", "int attribute = cudaDevAttrComputeCapabilityMajor;"),
+    ("P0301", "warning", "float4 v{unknown()};"),
+    ("P0302", "warning", "int limit = cudaLimitStackSize;"),
+    ("P0303", "warning", "void f() { cudaSomethingNew(1); }"),
+    ("P0304", "warning", "#define API(name) cuda##name"),
+    ("P0305", "warning", "bool f(cudaDeviceProp* p) { return p->major >= 7; }"),
+    ("P0305", "warning", 'void f(cudaDeviceProp p) { printf("%d", cores(p.major)); }'),
+    ("P0306", "warning", "void f(volatile int* v) { __shared__ int t; v[t] += v[t + 2]; v[t] += v[t + 1]; }"),
+    ("P0307", "warning", "#ifndef __HIP_PLATFORM_AMD__\n#define LANES 32\n#else\n#define LANES 64\n#endif"),
+    ("P0308", "warning", "#ifdef __CUDACC_EXTENDED_LAMBDA__\n#endif"),
+    ("P0309", "warning", "float2 operator*(float2 a, float s) { return {a.x * s, a.y}; }"),
+    ("P0309", "warning", "float2 v; template <class T> T operator+(const T& a, const T& b);"),
+    ("P0310", "warning", "#define RUN(k) k<<<1, 1>>>\nint status = cudaGetLastError();"),
+    ("P0311", "warning", "#if __CUDA_ARCH__ >= 700\n#define THREADS 1024\n#endif"),
+    ("P0401", "note", "__global__ void __launch_bounds__(Size<1, 2>::value, warpSize) k() {}"),
+]
+
+
+@pytest.mark.parametrize(("code", "severity", "text"), DIAGNOSED)
+def test_diagnostics(tmp_path, code, severity, text):
+    assert [(found.code, found.severity) for found in translate(tmp_path, text).diagnostics] == [
+        (code, severity)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'void f(cudaDeviceProp p) { printf("%d.%d", p.major, p.minor); std::cout << p.major; }',
+        "void f(volatile int* v) { __shared__ int t; v[t] += v[t + 2]; __syncwarp(); v[t] += v[t + 1]; }",
+        "#if 0\nint attribute = cudaDevAttrComputeCapabilityMajor;\n#endif",
+        "struct Mine { int deviceOverlap; } mine; int a = mine.deviceOverlap;",
+    ],
+)
+def test_harmless_code_gets_no_diagnostic(tmp_path, text):
+    assert translate(tmp_path, text).diagnostics == ()
+
+
+@pytest.mark.hipcc
+def test_each_refused_place_fails_to_compile(tmp_path):
+    refused = [text for _, severity, text in DIAGNOSED if severity == "error"]
+    unused = "template <class T> __device__ void never_instantiated(T p) { __cvta_generic_to_shared(p); }"
+    out = tmp_path / "out"
+    translate(tmp_path, "\n".join([unused, *sorted(refused, key=lambda text: "#include" in text)]), out)
+    command = ["hipcc", "--offload-arch=gfx90a", "--cuda-host-only", "-fsyntax-only", "a.hip"]
+    environment = {**os.environ, "HIP_PLATFORM": "amd"}
+    log = subprocess.run(command, cwd=out, env=environment, capture_output=True, text=True).stderr
+    errors = [line for line in log.splitlines() if "error:" in line and "porter explain" in line]
+    assert len(errors) == len(refused) + 1, log
+
+
+WORDS = """\
+cudaMalloc cudaFree cudaGetLastError cuda warpSize __shfl atomicMax __CUDA_ARCH__ __CUDACC__ __HIPCC__
+__launch_bounds__ __global__ __device__ __shared__ asm volatile register unroll float4 dim3 half2 operator
+struct namespace using typedef template enum int const auto for threadIdx threadIdx.x printf major F x 0 1
+cudaDeviceProp cooperative_groups cudaGraphConditionalHandle CUDART_CB defined <<< >>> << < > ( ( ) ) { } [ ]
+, , ; ; = + * & . -> :: : ## " ' \\ // /* */ "=r" <cuda.h> "a.cu" <mma.h>""".split()
+DIRECTIVES = ["\n#" + word for word in "define if ifdef elif else endif include pragma undef".split()]
+PHRASES = [text for _, _, text in DIAGNOSED] + ["#define F(x)", "float4 v = {1}", "dim3 d{x}", "k<<<1,1>>>()"]
+SOUP = st.lists(st.sampled_from([*WORDS, *DIRECTIVES, *PHRASES, "\n", "\\\n"]), min_size=1, max_size=40)
+
+
+@settings(
+    max_examples=1000,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.builds(str.join, st.sampled_from([" ", ""]), SOUP).map(str.encode) | st.binary(max_size=80))
+def test_no_input_gives_a_traceback(tmp_path, content):
+    path = tmp_path / "a.cu"
+    path.write_bytes(content)
+    try:
+        result = porter.translate(path, to="hip")
+    except PorterError as error:
+        assert "a.cu" in str(error)
+    else:
+        assert all(found.code in found.render() for found in result.diagnostics)
+        assert result.main in result.files
