@@ -8,6 +8,8 @@ def explain(name: str) -> str | None:
     name = name.strip("<>").replace("cooperative_groups::", "cg::")
     table = hip_table()
     row = table.get(name) or hip_headers().get(name) or table.get(f"cg::{name}") or table.get(f".{name}")
+    if row is None and "/" in name:
+        row = hip_headers().get(name.partition("/")[0] + "/")
     if row is None:
         return None
     return "\n".join([row.name, *(f"  {sentence}" for sentence in _sentences(row) if sentence)]) + "\n"

@@ -3,7 +3,7 @@
 The columns are those of `Row`, and empty ones at the end of a line are left off:
 
     name    the CUDA name; `.name` for a field, `cg::name` for a member of cooperative_groups
-    hip     what to write; `=` for the same name; empty if there is no counterpart
+    hip     what to write; `=` for the same name; `-` if there is no counterpart
     since   the first ROCm with that name, where it is known
     helper  a part of porter_hip.h that adds to the HIP name; a `porter::` name implies its own part
     when    a condition of conditions.tsv, and after a space what to write if it fails (default: the name)
@@ -13,6 +13,7 @@ The columns are those of `Row`, and empty ones at the end of a line are left off
 
 from collections.abc import Container, Iterator, KeysView, Mapping
 from functools import cache
+from operator import methodcaller
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -22,7 +23,7 @@ Kind = Literal["rename", "same", "helper", "missing"]
 Version = tuple[int, ...]
 
 _FOLDER = Path(__file__).parent / "hip"
-_NAME_FILES = ("runtime", "driver", "rtc", "device", "float16", "groups")
+_NAME_FILES = ("runtime", "driver", "rtc", "device", "float16", "groups", "fields")
 
 
 class Row(NamedTuple):
@@ -47,7 +48,9 @@ class Row(NamedTuple):
 
 class _Table(Mapping[str, Row]):
     def __init__(self, *files: str) -> None:
-        self._lines = {name: rest for file in files for name, _, rest in _lines(file)}
+        self._lines: dict[str, str] = {}
+        for file in files:
+            self._lines.update(_lines(file))
         self._rows: dict[str, Row] = {}
 
     def __getitem__(self, name: str) -> Row:
@@ -80,14 +83,29 @@ def hip_headers() -> Mapping[str, Row]:
     return _Table("headers")
 
 
-def _lines(file: str) -> list[tuple[str, str, str]]:
-    text = (_FOLDER / f"{file}.tsv").read_text(encoding="utf-8")
-    return [line.partition("\t") for line in text.splitlines() if line and line[0] != "#"]
+@cache
+def hip_fields() -> Mapping[str, Row]:
+    """The rows of `hip_table` that are keyed `.field`."""
+    return _Table("fields")
+
+
+@cache
+def hip_group_names() -> Mapping[str, Row]:
+    """The rows of `hip_table` for cooperative groups: the namespace, and `cg::name` for each member."""
+    return _Table("groups")
+
+
+def _lines(file: str) -> Iterator[tuple[str, str]]:
+    """Each line as its first column and the rest. Comments stand at the top of a file only."""
+    lines = (_FOLDER / f"{file}.tsv").read_bytes().decode().splitlines()
+    while lines[0].startswith("#"):
+        del lines[0]
+    return map(methodcaller("split", "\t", 1), lines)
 
 
 def _parse(name: str, line: str) -> Row:
     hip, since, helper, when, advice, removed = (line + "\t" * 5).split("\t")[:6]
-    hip = name if hip == "=" else hip
+    hip = {"=": name, "-": ""}.get(hip, hip)
     if hip.startswith("porter::") and not helper:
         helper = hip.removeprefix("porter::").replace("(", "<").partition("<")[0]
     condition, _, plain = when.partition(" ")
@@ -118,14 +136,14 @@ def _version(text: str) -> Version | None:
 
 @cache
 def _advice() -> dict[str, str]:
-    return {key: text for key, _, text in _lines("advice")}
+    return dict(_lines("advice"))
 
 
 @cache
 def conditions() -> dict[str, tuple[str, list[list[list[str]]]]]:
     """Each condition in words, and its alternatives. One holds if the program has a name of each column."""
     found: dict[str, tuple[str, list[list[list[str]]]]] = {}
-    for name, _, rest in _lines("conditions"):
+    for name, rest in _lines("conditions"):
         words, *columns = rest.split("\t")
         found.setdefault(name, (words, []))[1].append([column.split() for column in columns])
     return found

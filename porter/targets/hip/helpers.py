@@ -1,9 +1,10 @@
 """Assembles porter_hip.h from the declarations in include/port/hip that a port uses.
 
-Those headers are plain C++ with one convention: a declaration starts in the first column, its comment
-stands directly above it, and its other lines are indented. A *part* is every declaration of one name:
-`shfl_sync` in namespace porter, `cg::reduce` in porter::cg, `::atomicMin` outside. A part needs the
-earlier parts that its code names, so no list of dependencies has to be kept.
+Those headers are plain C++ with one convention: a blank line followed by text in the first column starts
+a declaration. A *part* is every declaration of one name, all in one file: `shfl_sync` in namespace porter,
+`cg::reduce` in porter::cg, `::atomicMin` outside, `refused` for the macro PORTER_REFUSED. A part needs
+the earlier parts that its code names, so no list of dependencies has to be kept. A file is read only when
+a part is looked for in it.
 """
 
 import re
@@ -16,125 +17,127 @@ from typing import NamedTuple
 NAME = "porter_hip.h"
 
 _FOLDER = Path(__file__).parents[2] / "include" / "port" / "hip"
+# Each file comes after those that it includes.
+_FILES = (
+    "bits.h", "warp.h", "runtime.h", "memory.h", "macros.h", "rounding.h", "float16_types.h",
+    "float16_math.h", "groups.h", "grid.h", "simd.h", "ptx.h", "complex.h", "constants.h",
+)  # fmt: skip
 _PREAMBLE = """\
 // What this program needs beyond HIP to keep the meaning it had in CUDA. Written by porter.
 #pragma once
 #include <hip/hip_runtime.h>
 """
-_ITEM = re.compile(
-    r"""^namespace\ (?P<opened>\w+)\ \{$
-      | ^(?P<closed>\})\ \ //\ namespace
-      | ^(?P<declaration>(?://.*\n)*
-            (?: \#if.*\n(?:.*\n)*?\#endif\n
-              | (?:template\ <.*>\n)? \w.*\n
-                (?:\n*(?:[ ].*|public:|private:|\#pragma.*)\n)* (?:\};?\n)? ))""",
-    re.MULTILINE | re.VERBOSE,
-)
+_SCOPES = {"": ("porter",), "cg::": ("porter", "cg"), "::": ()}
 _DECLARED = re.compile(
-    r"""\b(?:struct|enum\ class|enum|using)\ (?:alignas\(\d+\)\ )?(\w+) | \bclass\ (\w+)\ [:{]
-      | ^constexpr\ \w+\ (\w+) | \b(operator)\b | \((\w+)\)\( | \b(?!sizeof|defined)(\w+)\(""",
-    re.MULTILINE | re.VERBOSE,
+    r"#define PORTER_(\w+)|(?:struct|enum class|enum|using|class(?= \w+ [:{])) (?:alignas\(4\) )?(\w+)"
+    r"|\n(?:constexpr \w+ )(\w+)| (operator)| \((\w+)\)\(| (?!sizeof|decltype|defined)(\w+)\("
 )
 _COMMENT = re.compile(r"//.*|/\*.*?\*/")
-_MENTION = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
-_MACRO = re.compile(r"\bPORTER_(\w+)")
-_DEVICE_ONLY = re.compile(r"(?<!__host__ )__device__(?!.*\\\n)")
-_PREFIXES: dict[tuple[str, ...], str] = {("porter",): "", ("porter", "cg"): "cg::", (): "::"}
+_MENTION = re.compile(r"(?<![\w.])\w+")
 
 
 class _Declaration(NamedTuple):
-    part: str
-    namespaces: tuple[str, ...]
+    position: tuple[int, int]  # of its file, and in that file
+    scope: str
     text: str
-    includes: tuple[str, ...]
+    code: str  # without comments
+
+    @property
+    def is_device_only(self) -> bool:
+        return not self.code.lstrip().startswith("#") and "__device__" in self.code.replace(
+            "__host__ __d", ""
+        )
 
 
 def header(used: Iterable[str]) -> str:
     """The text of porter_hip.h with these parts and all that they need. An unknown part is a KeyError."""
-    declarations = _declarations()
-    chosen = [declarations[index] for index in sorted(_closure(filter(None, used)))]
-    includes = sorted({include for declaration in chosen for include in declaration.includes})
+    chosen = sorted(_closure(filter(None, used)))
+    files = {_FILES[declaration.position[0]] for declaration in chosen}
+    includes = sorted({line for file in files for line in _lines_starting(file, "#include <")})
     sections = [_PREAMBLE + "".join(f"{line}\n" for line in includes if line not in _PREAMBLE)]
-    on_device = [declaration for declaration in chosen if _DEVICE_ONLY.search(declaration.text)]
-    sections += _in_namespaces(declaration for declaration in chosen if declaration not in on_device)
-    if on_device:  # a host compiler may read this header too
+    sections += _in_namespaces(declaration for declaration in chosen if not declaration.is_device_only)
+    if on_device := [declaration for declaration in chosen if declaration.is_device_only]:
+        # A host compiler may read this header too.
         sections += ["#ifdef __HIPCC__\n", *_in_namespaces(on_device), "#endif  // __HIPCC__\n"]
     return "\n".join(sections)
 
 
+def parts() -> list[str]:
+    """The name of every part."""
+    return [part for file in _FILES for part in _parts_of(file)]
+
+
 def _in_namespaces(declarations: Iterable[_Declaration]) -> Iterator[str]:
     """Each scope opens once. A part needs only parts of its own scope, or of one that comes before it."""
-    scopes = list(_PREFIXES)
-    ordered = sorted(declarations, key=lambda declaration: scopes.index(declaration.namespaces))
-    for namespaces, group in groupby(ordered, key=lambda declaration: declaration.namespaces):
-        if namespaces:
+    ordered = sorted(declarations, key=lambda declaration: list(_SCOPES).index(declaration.scope))
+    for scope, group in groupby(ordered, key=lambda declaration: declaration.scope):
+        if namespaces := _SCOPES[scope]:
             yield "".join(f"namespace {name} {{\n" for name in namespaces)
         yield from (declaration.text for declaration in group)
         if namespaces:
             yield "".join(f"}}  // namespace {name}\n" for name in reversed(namespaces))
 
 
-@cache
-def parts() -> dict[str, list[int]]:
-    """The name of each part, with the positions of its declarations."""
-    positions: dict[str, list[int]] = {}
-    for index, declaration in enumerate(_declarations()):
-        positions.setdefault(declaration.part, []).append(index)
-    return positions
-
-
-def _closure(used: Iterable[str]) -> set[int]:
-    positions = parts()
-    pending = [index for part in used for index in positions[part]]
-    found: set[int] = set()
+def _closure(used: Iterable[str]) -> set[_Declaration]:
+    pending = [declaration for part in used for declaration in _find(part)]
+    found: set[_Declaration] = set()
     while pending:
-        index = pending.pop()
-        if index in found:
+        declaration = pending.pop()
+        if declaration in found:
             continue
-        found.add(index)
-        declaration = _declarations()[index]
-        prefixes = ("", "cg::") if "cg" in declaration.namespaces else ("",)
-        for name in set(_MENTION.findall(_COMMENT.sub("", declaration.text))):
-            for prefix in prefixes:
-                pending += (other for other in positions.get(prefix + name, ()) if other < index)
+        found.add(declaration)
+        names = set(_MENTION.findall(declaration.code))
+        names |= {name.removeprefix("PORTER_").lower() for name in names if name.startswith("PORTER_")}
+        if declaration.scope == "cg::":
+            names |= {f"cg::{name}" for name in names}
+        for file in _visible_from(_FILES[declaration.position[0]]):
+            declared = _parts_of(file)
+            for name in names & declared.keys():
+                pending += (other for other in declared[name] if other.position < declaration.position)
     return found
 
 
+def _find(part: str) -> list[_Declaration]:
+    name = part.rpartition(":")[2]
+    for file in _FILES:
+        may_declare = name in _text(file) or f"PORTER_{name.upper()}" in _text(file)
+        if may_declare and part in _parts_of(file):
+            return _parts_of(file)[part]
+    raise KeyError(part)
+
+
 @cache
-def _declarations() -> list[_Declaration]:
-    """Every declaration, each file after those that it includes."""
-    by_file: dict[str, list[_Declaration]] = {}
-
-    def visit(name: str) -> None:
-        if name not in by_file:
-            text = (_FOLDER / name).read_text(encoding="utf-8")
-            for included in re.findall(r'#include "(.*)"', text):
-                visit(included)
-            by_file[name] = list(_split(text))
-
-    for path in sorted(_FOLDER.glob("*.h")):
-        visit(path.name)
-    return [declaration for declarations in by_file.values() for declaration in declarations]
+def _text(file: str) -> str:
+    return (_FOLDER / file).read_text(encoding="utf-8")
 
 
-def _split(text: str) -> Iterator[_Declaration]:
-    includes = tuple(re.findall(r"#include <.*>", text))
-    namespaces: tuple[str, ...] = ()
-    for item in _ITEM.finditer(text):
-        if item["opened"]:
-            namespaces += (item["opened"],)
-        elif item["closed"]:
-            namespaces = namespaces[:-1]
+def _lines_starting(file: str, start: str) -> list[str]:
+    return [line for line in _text(file).splitlines() if line.startswith(start)]
+
+
+@cache
+def _visible_from(file: str) -> frozenset[str]:
+    included = (line.split('"')[1] for line in _lines_starting(file, '#include "'))
+    return frozenset([file]).union(*map(_visible_from, included))
+
+
+@cache
+def _parts_of(file: str) -> dict[str, list[_Declaration]]:
+    paragraphs: list[str] = []
+    for paragraph in _text(file).rstrip().split("\n\n")[1:]:
+        if paragraph.startswith((" ", "public:", "private:")):
+            paragraphs[-1] += f"\n{paragraph}\n"
         else:
-            yield _Declaration(
-                _part(item["declaration"], namespaces), namespaces, item["declaration"], includes
-            )
-
-
-def _part(text: str, namespaces: tuple[str, ...]) -> str:
-    code = _COMMENT.sub("", text)
-    if macro := _MACRO.search(code):
-        return macro[1].lower()
-    declared = _DECLARED.search(code)
-    assert declared and declared.lastindex, text
-    return _PREFIXES[namespaces] + declared[declared.lastindex]
+            paragraphs.append(f"{paragraph}\n")
+    found: dict[str, list[_Declaration]] = {}
+    scope = "::"
+    for index, text in enumerate(paragraphs):
+        code = _COMMENT.sub("", f"\n{text}")
+        if text.startswith("namespace"):
+            scope = "cg::" if "cg" in text else ""
+        elif text.startswith("}"):
+            scope = "::"
+        elif declared := _DECLARED.search(code):
+            part = declared[1].lower() if declared[1] else scope + declared[declared.lastindex or 0]
+            found.setdefault(part, []).append(_Declaration((_FILES.index(file), index), scope, text, code))
+    return found

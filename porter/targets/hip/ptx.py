@@ -56,6 +56,8 @@ def translate_asm(statement: str) -> Translated | Refused | None:
     if asm.is_literal and not code.strip():
         # It only hinders the optimiser, and on an AMD GPU its constraints would mean other registers.
         return Translated(_COMPILER_BARRIER) if ptx_operands else None
+    if any(set(operand.constraint) - set("hrlfdnqC0123456789") for operand in asm.operands or ()):
+        return None  # a constraint that PTX doesn't have
     if not asm.is_literal and (is_ptx(code) or ptx_operands):
         return Refused("a macro supplies part of the PTX")
     if not is_ptx(code):
@@ -114,6 +116,8 @@ def _translate(code: str, operands: list[_Operand], is_volatile: bool) -> str:
             raise Unsupported(f'the constraint "{operand.constraint}" is not supported')
     code = code.replace("%%", "%")
     statements = [text for part in code.split(";") if (text := part.strip().lstrip("{} \n\t"))]
+    if all(statement.startswith(".reg") for statement in statements):
+        raise Unsupported("it declares registers for another asm statement; join the statements")
     in_place = len(statements) == 1 and _can_paste(statements[0], operands)
     registers = Registers(is_volatile)
     before, after = [], []

@@ -127,7 +127,7 @@ def is_ptx(code: str) -> bool:
     dotted = "|".join([*" ".join(_UNTRANSLATED).split(), "membar", "bar", "barrier", "prefetch", "prefetchu"])
     return bool(
         re.search(
-            rf"(?:^|[\s;{{])(?:[a-z]\w*(?:\.[\w:]+)*\.(?:[busf](?:8|16|32|64)|b?f16x2|bf16|pred)\s(?!\s*[qds]\d)"
+            rf"(?:^|[\s;{{])(?:[a-z]\w*(?:\.[\w:]+)*\.(?:[busf](?:8|16|32|64)|b?f16x2|bf16|pred)\b(?!\s*[qds]\d)"
             rf"|\.reg\b|\.pragma\b|(?:{dotted})\.[a-zA-Z]|fence\.(?:sc|acq_rel|proxy|cta|gpu|sys)"
             r"|(?:trap|exit|brkpt)\s*;|(?:griddepcontrol|setmaxnreg|pmevent|discard)\b)",
             code,

@@ -4,7 +4,20 @@
 #include <stdint.h>
 #include <type_traits>
 
+// Lets a function or operator win over an equally good one of HIP's.
+#ifdef __clang__
+#define PORTER_PREFERRED __attribute__((enable_if(true, "")))
+#else
+#define PORTER_PREFERRED
+#endif
+
 namespace porter {
+
+template <bool Condition, class T> using only_if = typename std::enable_if<Condition, T>::type;
+
+template <bool Condition, class A, class B> using either = typename std::conditional<Condition, A, B>::type;
+
+template <class T> using unsigned_of = typename std::make_unsigned<T>::type;
 
 template <class To, class From> __host__ __device__ inline To bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From), "bit_cast needs types of one size");
@@ -27,8 +40,6 @@ __device__ inline int ffsll(long long x) { return __ffsll(x); }
 __device__ inline unsigned umul24(unsigned a, unsigned b) { return __umul24(a, b); }
 
 // Averages that don't overflow. Those of ROCm 5.2 are wrong.
-__device__ inline int hadd(int a, int b) { return int((int64_t(a) + b) >> 1); }
-
 __device__ inline int rhadd(int a, int b) { return int((int64_t(a) + b + 1) >> 1); }
 
 __device__ inline unsigned uhadd(unsigned a, unsigned b) { return unsigned((uint64_t(a) + b) >> 1); }
@@ -54,22 +65,24 @@ template <class T> __host__ __device__ inline T clamp(T x, T lowest, T highest) 
 
 // The type in which CUDA's overloads of min and max compare two numbers.
 template <class A, class B>
-using compared_as = std::enable_if_t<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value,
-                                     decltype(A() + B())>;
+using compared_as =
+    only_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, decltype(A() + B())>;
 
 }  // namespace porter
 
-// Without this overload, older HIP compares as int: always on the host, and mixed signs on the device.
+// Without this overload, older HIP works in int on the host, and on the device mixes types in double.
 #ifdef __HIPCC__
-template <class A, class B> __host__ __device__ inline porter::compared_as<A, B> (min)(A a, B b) {
+template <class A, class B>
+PORTER_PREFERRED __host__ __device__ inline porter::compared_as<A, B> (min)(A a, B b) {
     const porter::compared_as<A, B> x = a, y = b;
     return y < x || x != x ? y : x;
 }
 #endif
 
-// Without this overload, older HIP compares as int: always on the host, and mixed signs on the device.
+// Without this overload, older HIP works in int on the host, and on the device mixes types in double.
 #ifdef __HIPCC__
-template <class A, class B> __host__ __device__ inline porter::compared_as<A, B> (max)(A a, B b) {
+template <class A, class B>
+PORTER_PREFERRED __host__ __device__ inline porter::compared_as<A, B> (max)(A a, B b) {
     const porter::compared_as<A, B> x = a, y = b;
     return x < y || x != x ? y : x;
 }

@@ -13,51 +13,64 @@ namespace porter {
 template <class... Arguments> struct first_class {};
 template <class First, class... Rest>
 struct first_class<First, Rest...>
-    : std::conditional_t<std::is_class<First>::value, std::decay<First>, first_class<Rest...>> {};
+    : either<std::is_class<First>::value, std::decay<First>, first_class<Rest...>> {};
 
 template <class... Arguments> using operand_of = typename first_class<Arguments...>::type;
 
+template <class H> struct half_of {
+    using type = H;
+};
+template <class Half> struct half_of<pair16<Half>> : half_of<Half> {};
+template <> struct half_of<__half2> : half_of<__half> {};
+
 // Applies a function of floats to each half. A float is wide enough that + - * / and sqrt round only once.
 template <class Half, class Function, class... Arguments>
-__host__ __device__ inline std::enable_if_t<sizeof(Half) == 2, Half> each_half(Function f, Arguments... x) {
+__host__ __device__ inline only_if<sizeof(Half) == 2, Half> each_half(Function f, Arguments... x) {
     return Half(f(float(Half(x))...));
 }
 template <class Pair, class Function, class... Arguments>
-__host__ __device__ inline std::enable_if_t<sizeof(Pair) == 4, Pair> each_half(Function f, Arguments... x) {
-    using Half = decltype(low_half(Pair()));
+__host__ __device__ inline only_if<sizeof(Pair) == 4, Pair> each_half(Function f, Arguments... x) {
+    using Half = typename half_of<Pair>::type;
     return Pair(Half(f(low2float(x)...)), Half(f(high2float(x)...)));
 }
 
-// As fmaxf, and +0 is the greater zero.
+// A number is greater than NaN, and +0 than -0.
 __host__ __device__ inline float greater_of(float a, float b) {
-    return a == b ? (has_sign(a) ? b : a) : ::fmaxf(a, b);
+    return a != a || a < b || (a == b && has_sign(a)) ? b : a;
 }
 
-// A float that rounds to Half as the exact a * b + c would.
-template <class Half> __host__ __device__ inline float fused(float a, float b, float c) {
+// A float that rounds, to the type of the first argument, as the exact a * b + c would.
+__device__ inline float fused(__half, float a, float b, float c) {
+    return __half2float(__hfma(__float2half(a), __float2half(b), __float2half(c)));
+}
+__device__ inline float fused(bfloat16, float a, float b, float c) {
     const float nearest = ::fmaf(a, b, c);
-    const bool may_be_a_tie = (bit_cast<uint32_t>(nearest) & 0xfff) == 0 && float(Half(nearest)) != nearest;
-    return may_be_a_tie ? narrowable(fma_to_odd(a, b, c)) : nearest;
+    const bool is_tie = (bit_cast<uint32_t>(nearest) & 0xffff) == 0x8000;
+    return is_tie ? narrowable(fma_to_odd(a, b, c)) : nearest;
 }
 
-template <class Half> __host__ __device__ inline std::enable_if_t<sizeof(Half) == 2, Half> any_half(Half x) {
-    return x;
-}
-template <class Pair, std::enable_if_t<sizeof(Pair) == 4, int> = 0>
-__host__ __device__ inline auto any_half(Pair pair) {
-    return low_half(pair);
-}
+// For integers, __hadd is an average, which ROCm 5.2 gets wrong.
+__device__ inline int hadd(int a, int b) { return int((int64_t(a) + b) >> 1); }
 
 template <class A, class B, class H = operand_of<A, B>> __host__ __device__ inline H hadd(A a, B b) {
     return each_half<H>([](float x, float y) { return x + y; }, a, b);
+}
+__device__ inline half2 hadd(half2 a, half2 b) {  // one packed instruction
+    return bit_cast<half2>(__hadd2(bit_cast<__half2>(a), bit_cast<__half2>(b)));
 }
 
 template <class A, class B, class H = operand_of<A, B>> __host__ __device__ inline H hsub(A a, B b) {
     return each_half<H>([](float x, float y) { return x - y; }, a, b);
 }
+__device__ inline half2 hsub(half2 a, half2 b) {  // one packed instruction
+    return bit_cast<half2>(__hsub2(bit_cast<__half2>(a), bit_cast<__half2>(b)));
+}
 
 template <class A, class B, class H = operand_of<A, B>> __host__ __device__ inline H hmul(A a, B b) {
     return each_half<H>([](float x, float y) { return x * y; }, a, b);
+}
+__device__ inline half2 hmul(half2 a, half2 b) {  // one packed instruction
+    return bit_cast<half2>(__hmul2(bit_cast<__half2>(a), bit_cast<__half2>(b)));
 }
 
 template <class A, class B, class H = operand_of<A, B>> __host__ __device__ inline H hdiv(A a, B b) {
@@ -105,18 +118,21 @@ template <class A, class B, class H = operand_of<A, B>> __host__ __device__ inli
 }
 
 template <class A, class B, class C, class H = operand_of<A, B, C>>
-__host__ __device__ inline H hfma(A a, B b, C c) {
-    using Half = decltype(any_half(H()));
-    return each_half<H>([](float x, float y, float z) { return fused<Half>(x, y, z); }, a, b, c);
+__device__ inline H hfma(A a, B b, C c) {
+    using Half = typename half_of<H>::type;
+    return each_half<H>([](float x, float y, float z) { return fused(Half(), x, y, z); }, a, b, c);
+}
+__device__ inline half2 hfma(half2 a, half2 b, half2 c) {  // one packed instruction
+    return bit_cast<half2>(__hfma2(bit_cast<__half2>(a), bit_cast<__half2>(b), bit_cast<__half2>(c)));
 }
 
 template <class A, class B, class C, class H = operand_of<A, B, C>>
-__host__ __device__ inline H hfma_sat(A a, B b, C c) {
+__device__ inline H hfma_sat(A a, B b, C c) {
     return each_half<H>([](float x) { return saturatef(x); }, hfma(a, b, c));
 }
 
 template <class A, class B, class C, class H = operand_of<A, B, C>>
-__host__ __device__ inline H hfma_relu(A a, B b, C c) {
+__device__ inline H hfma_relu(A a, B b, C c) {
     return each_half<H>([](float x) { return x <= 0 ? 0.0f : x; }, hfma(a, b, c));
 }
 
@@ -223,12 +239,12 @@ template <relation Relation, class Pair> __host__ __device__ inline bool hbcmp2(
 }
 
 template <class Half, class Result>
-using if_half = std::enable_if_t<std::is_same<Half, __half>::value, Result>;
+using if_half = only_if<std::is_same<Half, __half>::value, Result>;
 
 }  // namespace porter
 
 // Older HIP has the operators of __half on the device only. Where it has its own, they win over these.
-#if defined(__HIP__) && HIP_VERSION_MAJOR < 7
+#ifdef __HIP__
 template <class H> porter::if_half<H, H> operator+(H a, H b) { return float(a) + float(b); }
 template <class H> porter::if_half<H, H> operator-(H a, H b) { return float(a) - float(b); }
 template <class H> porter::if_half<H, H> operator*(H a, H b) { return float(a) * float(b); }

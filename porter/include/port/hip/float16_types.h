@@ -25,7 +25,7 @@ public:
     bfloat16() = default;
     __host__ __device__ constexpr bfloat16(bfloat16_raw raw) : bits_(raw.x) {}
     __host__ __device__ explicit bfloat16(__half x) : bfloat16(__half2float(x)) {}
-    template <class Number, std::enable_if_t<std::is_arithmetic<Number>::value, int> = 0>
+    template <class Number, only_if<std::is_arithmetic<Number>::value, int> = 0>
     __host__ __device__ bfloat16(Number x) {
         const uint32_t wide = bit_cast<uint32_t>(narrowable(x));
         bits_ = x != x ? 0x7fff : (wide + 0x7fff + (wide >> 16 & 1)) >> 16;
@@ -95,15 +95,17 @@ using half2 = pair16<__half>;
 
 using bfloat162 = pair16<bfloat16>;
 
-template <class Pair> __host__ __device__ inline auto low_half(Pair pair) { return pair.x; }
-__host__ __device__ inline __half low_half(__half2 pair) { return __low2half(pair); }
+template <class Pair> __host__ __device__ inline decltype(Pair::x) low_half(Pair pair) { return pair.x; }
+__host__ __device__ inline __half low_half(__half2 pair) { return bit_cast<half2>(pair).x; }
 
-template <class Pair> __host__ __device__ inline auto high_half(Pair pair) { return pair.y; }
-__host__ __device__ inline __half high_half(__half2 pair) { return __high2half(pair); }
+template <class Pair> __host__ __device__ inline decltype(Pair::y) high_half(Pair pair) { return pair.y; }
+__host__ __device__ inline __half high_half(__half2 pair) { return bit_cast<half2>(pair).y; }
 
 template <class Pair> __host__ __device__ inline float low2float(Pair pair) { return float(low_half(pair)); }
 
-template <class Pair> __host__ __device__ inline float high2float(Pair pair) { return float(high_half(pair)); }
+template <class Pair> __host__ __device__ inline float high2float(Pair pair) {
+    return float(high_half(pair));
+}
 
 template <class Pair> __host__ __device__ inline float2 pair2float2(Pair pair) {
     return make_float2(low2float(pair), high2float(pair));

@@ -100,7 +100,9 @@ public:
     __device__ unsigned meta_group_size() const { return meta_size_; }
     __device__ int any(int predicate) const { return any_sync(lanes(), predicate); }
     __device__ int all(int predicate) const { return all_sync(lanes(), predicate); }
-    __device__ unsigned ballot(int predicate) const { return ballot_sync(lanes(), predicate) >> first_lane(); }
+    __device__ unsigned ballot(int predicate) const {
+        return ballot_sync(lanes(), predicate) >> first_lane();
+    }
 
     template <class T> __device__ T shfl(T value, int rank) const { return warp_shfl(value, rank, Size); }
     template <class T> __device__ T shfl_up(T value, unsigned delta) const {
@@ -160,9 +162,13 @@ template <class Group> __device__ inline void sync(const Group& group) { group.s
 
 template <class Group> __device__ inline void synchronize(const Group& group) { group.sync(); }
 
-template <class Group> __device__ inline auto thread_rank(const Group& group) { return group.thread_rank(); }
+template <class Group> __device__ inline auto thread_rank(const Group& group) -> decltype(group.size()) {
+    return group.thread_rank();
+}
 
-template <class Group> __device__ inline auto group_size(const Group& group) { return group.size(); }
+template <class Group> __device__ inline auto group_size(const Group& group) -> decltype(group.size()) {
+    return group.size();
+}
 
 template <class T> struct plus {
     __device__ T operator()(T a, T b) const { return a + b; }
@@ -190,21 +196,26 @@ template <class T> struct bit_xor {
     __device__ T operator()(T a, T b) const { return a ^ b; }
 };
 
+template <class T> using decayed = typename std::decay<T>::type;
+
 template <unsigned Size, class Parent, class T, class Combine>
-__device__ inline auto reduce(const thread_block_tile<Size, Parent>& tile, T value, Combine combine) {
-    std::decay_t<decltype(combine(value, value))> total = value;
+__device__ inline auto reduce(const thread_block_tile<Size, Parent>& tile, T value, Combine combine)
+    -> decayed<decltype(combine(value, value))> {
+    decayed<decltype(combine(value, value))> total = value;
     for (unsigned flip = Size / 2; flip > 0; flip /= 2) total = combine(total, tile.shfl_xor(total, flip));
     return total;
 }
 
 template <class T, class Combine>
-__device__ inline auto reduce(const coalesced_group& group, T value, Combine combine) {
-    return reduce_lanes<std::decay_t<decltype(combine(value, value))>>(group.lanes(), value, combine);
+__device__ inline auto reduce(const coalesced_group& group, T value, Combine combine)
+    -> decayed<decltype(combine(value, value))> {
+    return reduce_lanes<decayed<decltype(combine(value, value))>>(group.lanes(), value, combine);
 }
 
 template <class Group, class T, class Combine = plus<T>>
-__device__ inline auto inclusive_scan(const Group& group, T value, Combine combine = Combine()) {
-    std::decay_t<decltype(combine(value, value))> total = value;
+__device__ inline auto inclusive_scan(const Group& group, T value, Combine combine = Combine())
+    -> decayed<decltype(combine(value, value))> {
+    decayed<decltype(combine(value, value))> total = value;
     for (unsigned delta = 1; delta < group.size(); delta *= 2) {
         auto earlier = group.shfl_up(total, delta);
         if (delta <= group.thread_rank()) total = combine(total, earlier);
@@ -213,7 +224,8 @@ __device__ inline auto inclusive_scan(const Group& group, T value, Combine combi
 }
 
 template <class Group, class T, class Combine = plus<T>>
-__device__ inline auto exclusive_scan(const Group& group, T value, Combine combine = Combine()) {
+__device__ inline auto exclusive_scan(const Group& group, T value, Combine combine = Combine())
+    -> decayed<decltype(combine(value, value))> {
     auto earlier = group.shfl_up(cg::inclusive_scan(group, value, combine), 1);
     return group.thread_rank() == 0 ? decltype(earlier){} : earlier;
 }
@@ -237,7 +249,9 @@ __device__ inline void memcpy_async(const Group& group, T* to, size_t room, cons
 
 template <class Group> __device__ inline void wait(const Group& group) { group.sync(); }
 
-template <unsigned Stages, class Group> __device__ inline void wait_prior(const Group& group) { group.sync(); }
+template <unsigned Stages, class Group> __device__ inline void wait_prior(const Group& group) {
+    group.sync();
+}
 
 }  // namespace cg
 }  // namespace porter

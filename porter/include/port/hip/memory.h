@@ -13,9 +13,8 @@ template <class T> using same_as = typename std::remove_cv<T>::type;
 
 // The widest integer in which a T can be moved.
 template <class T>
-using word_of = std::conditional_t<alignof(T) >= 8, uint64_t,
-                std::conditional_t<alignof(T) == 4, uint32_t,
-                std::conditional_t<alignof(T) == 2, uint16_t, uint8_t>>>;
+using word_of = either<alignof(T) >= 8, uint64_t,
+                       either<alignof(T) == 4, uint32_t, either<alignof(T) == 2, uint16_t, uint8_t>>>;
 
 template <class T> struct words_of {
     word_of<T> word[sizeof(T) / sizeof(word_of<T>)];
@@ -65,7 +64,7 @@ __device__ inline void pipeline_wait_prior(size_t /*stages*/) {}
 
 // Replaces a value of 2, 4 or 8 bytes with change(value) atomically, and returns the old value.
 template <class T, class Change> __device__ inline T atomic_update(T* address, Change change) {
-    using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+    using Word = either<sizeof(T) == 8, unsigned long long, unsigned>;
     const size_t offset = reinterpret_cast<uintptr_t>(address) % sizeof(Word);
     Word* word = reinterpret_cast<Word*>(reinterpret_cast<char*>(address) - offset);
     for (Word seen = *static_cast<volatile Word*>(word);;) {
@@ -128,7 +127,7 @@ __device__ inline unsigned short atomicCAS(unsigned short* address, unsigned sho
 }
 
 // For 16-bit floats and pairs of them.
-template <class Half, std::enable_if_t<std::is_class<Half>::value && sizeof(Half) <= 4, int> = 0>
+template <class Half, porter::only_if<std::is_class<Half>::value && sizeof(Half) <= 4, int> = 0>
 __device__ inline Half atomicAdd(Half* address, porter::same_as<Half> value) {
     return porter::atomic_update(address, [=](Half old) { return old + value; });
 }

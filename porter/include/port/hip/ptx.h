@@ -23,14 +23,15 @@ template <class T> __device__ inline T shift_right(T x, unsigned count) {
 
 // PTX's bfe: `length` bits from `start` on, extended by their sign if T has one.
 template <class T> __device__ inline T extract_bits(T x, unsigned start, unsigned length) {
-    using Word = std::make_unsigned_t<T>;
+    using Word = unsigned_of<T>;
     const Word field = Word(shift_right(x, start & 0xff)), mask = low_bits<Word>(length & 0xff);
     const bool negative = std::is_signed<T>::value && (field & (mask ^ mask >> 1)) != 0;
     return T(negative ? field | ~mask : field & mask);
 }
 
 // PTX's bfi: `base` with the low `length` bits of `field` put in at `start`.
-template <class Word> __device__ inline Word insert_bits(Word field, Word base, unsigned start, unsigned length) {
+template <class Word>
+__device__ inline Word insert_bits(Word field, Word base, unsigned start, unsigned length) {
     const Word mask = shift_left(low_bits<Word>(length & 0xff), start & 0xff);
     return (base & ~mask) | (shift_left(field, start & 0xff) & mask);
 }
@@ -62,20 +63,22 @@ template <class Word> __device__ inline Word add_with_carry(Word a, Word b, bool
     return sum;
 }
 
-template <class Word> __device__ inline Word sub_with_borrow(Word a, Word b, bool borrow_in, bool& borrow_out) {
+template <class Word>
+__device__ inline Word sub_with_borrow(Word a, Word b, bool borrow_in, bool& borrow_out) {
     borrow_out = borrow_in ? a <= b : a < b;
     return a - b - borrow_in;
 }
 
 template <class T> __device__ inline T wrapping_abs(T x) {
-    return x < 0 ? T(0 - std::make_unsigned_t<T>(x)) : x;
+    return x < 0 ? T(0 - unsigned_of<T>(x)) : x;
 }
 
 enum class shuffle { up, down, bfly, idx };
 
 // PTX's shfl. `control` packs the last lane of a segment, and the bits of a lane that choose the segment.
 template <shuffle Mode>
-__device__ inline unsigned ptx_shuffle(unsigned value, unsigned b, unsigned control, bool* in_range = nullptr) {
+__device__ inline unsigned ptx_shuffle(unsigned value, unsigned b, unsigned control,
+                                       bool* in_range = nullptr) {
     const int lane = lane_id(), step = b & 31, segment = control >> 8 & 31;
     const int bound = (lane & segment) | (control & 31 & ~segment);
     const int source = Mode == shuffle::up     ? lane - step

@@ -14,8 +14,7 @@ namespace porter {
 enum rounding { rn, rz, rd, ru };
 
 template <class Real>
-using bits_of = std::conditional_t<sizeof(Real) == 2, uint16_t,
-                                   std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>>;
+using bits_of = either<sizeof(Real) == 2, uint16_t, either<sizeof(Real) == 4, uint32_t, uint64_t>>;
 
 template <class Real> __host__ __device__ inline bool has_sign(Real x) {
     return bit_cast<bits_of<Real>>(x) >> (8 * sizeof(Real) - 1);
@@ -106,11 +105,16 @@ __host__ __device__ inline double product_error(double a, double b, double c) {
     return ::fma(a_fraction, b_fraction, -::ldexp(c, -a_exponent - b_exponent));
 }
 
+// An exact sum of zero is negative when rounding down, unless both terms are positive.
+template <class Real> __host__ __device__ inline Real zero_rounded_down(Real a, Real b) {
+    return has_sign(a) || has_sign(b) ? -Real(0) : Real(0);
+}
+
 // CUDA never fuses its explicitly rounded operations into a multiply-add. HIP's own may be fused.
 template <rounding Mode, class Real> __host__ __device__ inline Real rounded_sum(Real a, Real b) {
 #pragma clang fp contract(off)
     const Real sum = a + b;
-    if (Mode == rd && sum == 0) return -(-a - b);  // an exact zero is negative in this mode
+    if (Mode == rd && sum == 0) return zero_rounded_down(a, b);
     return Mode == rn ? sum : redirect<Mode>(sum, sum_error(a, b, sum));
 }
 
@@ -123,7 +127,8 @@ template <rounding Mode, class Real> __host__ __device__ inline Real rounded_pro
 template <rounding Mode, class Real> __device__ inline Real rounded_quotient(Real a, Real b) {
     const Real quotient = a / b;
     if (Mode == rn) return quotient;
-    const double excess = quotient == 0 && b - b == 0 ? -double(a) : product_error(quotient, b, a);
+    const bool out_of_range = quotient == 0 || ::fabs(quotient) == INFINITY;
+    const double excess = out_of_range ? quotient * b - a : product_error(quotient, b, a);
     return redirect<Mode>(quotient, b < 0 ? excess : -excess);
 }
 
@@ -150,7 +155,9 @@ template <rounding Mode> __device__ inline float fsqrt(float x) { return rounded
 
 template <rounding Mode> __device__ inline double dadd(double a, double b) { return rounded_sum<Mode>(a, b); }
 
-template <rounding Mode> __device__ inline double dsub(double a, double b) { return rounded_sum<Mode>(a, -b); }
+template <rounding Mode> __device__ inline double dsub(double a, double b) {
+    return rounded_sum<Mode>(a, -b);
+}
 
 template <rounding Mode> __device__ inline double dmul(double a, double b) {
     return rounded_product<Mode>(a, b);
@@ -172,7 +179,7 @@ __host__ __device__ inline double fma_to_odd(float a, float b, float c) {
 
 template <rounding Mode> __device__ inline float ffma(float a, float b, float c) {
     const double sum = fma_to_odd(a, b, c);
-    return Mode == rd && sum == 0 ? -::fmaf(-a, b, -c) : to_real<float, Mode>(sum);
+    return Mode == rd && sum == 0 ? zero_rounded_down(a * b, c) : to_real<float, Mode>(sum);
 }
 
 // HIP's __frsqrt_rn is an approximation.
@@ -197,3 +204,13 @@ template <class = void> inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 
 // HIP has rsqrt on the device only.
 template <class = void> inline double rsqrt(double x) { return 1 / sqrt(x); }
+
+// HIP's rsqrt would make a float a double.
+template <class Real, porter::only_if<std::is_same<Real, float>::value, int> = 0>
+__host__ __device__ inline float rsqrt(Real x) {
+#ifdef __HIP_DEVICE_COMPILE__
+    return rsqrtf(x);
+#else
+    return 1 / sqrtf(x);
+#endif
+}

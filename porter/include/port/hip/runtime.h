@@ -45,6 +45,20 @@ inline hipError_t device_get_attribute(int* value, hipDeviceAttribute_t attribut
     return status;
 }
 
+// HIP's calls to start and stop the profiler always fail. Use rocprof on the whole program instead.
+inline hipError_t profiler_marker() { return hipSuccess; }
+
+// Before ROCm 7, hipMemcpyHtoD doesn't take a pointer to const.
+inline hipError_t memcpy_to_device(hipDeviceptr_t to, const void* from, size_t size) {
+    return hipMemcpyHtoD(to, const_cast<void*>(from), size);
+}
+
+// Before ROCm 7, hipMemcpyHtoDAsync doesn't take a pointer to const.
+inline hipError_t memcpy_to_device_async(hipDeviceptr_t to, const void* from, size_t size,
+                                         hipStream_t stream) {
+    return hipMemcpyHtoDAsync(to, const_cast<void*>(from), size, stream);
+}
+
 inline hipError_t get_error_name(hipError_t error, const char** name) {
     *name = hipGetErrorName(error);
     return hipSuccess;
@@ -72,7 +86,8 @@ inline hipError_t hipMallocPitch(Pointer* address, size_t* pitch, size_t width, 
     return hipMallocPitch((void**)address, pitch, width, height);
 }
 
-template <class Pointer> inline hipError_t hipHostGetDevicePointer(Pointer* device, void* host, unsigned flags) {
+template <class Pointer>
+inline hipError_t hipHostGetDevicePointer(Pointer* device, void* host, unsigned flags) {
     return hipHostGetDevicePointer((void**)device, host, flags);
 }
 
@@ -81,13 +96,13 @@ inline hipError_t hipMalloc3DArray(hipArray_t* array, const hipChannelFormatDesc
     return hipMalloc3DArray(array, format, extent, 0);
 }
 
-template <class Symbol, class... Offset, std::enable_if_t<sizeof...(Offset) <= 1, int> = 0>
+template <class Symbol, class... Offset, porter::only_if<sizeof...(Offset) <= 1, int> = 0>
 inline hipError_t hipMemcpyToSymbolAsync(Symbol& symbol, const void* from, size_t size, Offset... offset) {
     const size_t offsets[] = {size_t(offset)..., 0};
     return hipMemcpyToSymbolAsync(symbol, from, size, offsets[0], hipMemcpyHostToDevice, nullptr);
 }
 
-template <class Symbol, class... Offset, std::enable_if_t<sizeof...(Offset) <= 1, int> = 0>
+template <class Symbol, class... Offset, porter::only_if<sizeof...(Offset) <= 1, int> = 0>
 inline hipError_t hipMemcpyFromSymbolAsync(void* to, Symbol& symbol, size_t size, Offset... offset) {
     const size_t offsets[] = {size_t(offset)..., 0};
     return hipMemcpyFromSymbolAsync(to, symbol, size, offsets[0], hipMemcpyDeviceToHost, nullptr);
@@ -101,13 +116,15 @@ inline hipError_t hipMemPrefetchAsync(const void* address, size_t size, hipMemLo
 }
 
 template <class = void>
-inline hipError_t hipMemAdvise(const void* address, size_t size, hipMemoryAdvise advice, hipMemLocation location) {
+inline hipError_t hipMemAdvise(const void* address, size_t size, hipMemoryAdvise advice,
+                               hipMemLocation location) {
     const int device = location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
     return hipMemAdvise(address, size, advice, device);
 }
 
 template <class = void>
-inline hipError_t hipGraphInstantiate(hipGraphExec_t* runnable, hipGraph_t graph, unsigned long long flags = 0) {
+inline hipError_t hipGraphInstantiate(hipGraphExec_t* runnable, hipGraph_t graph,
+                                      unsigned long long flags = 0) {
     return flags ? hipGraphInstantiateWithFlags(runnable, graph, flags)
                  : hipGraphInstantiate(runnable, graph, nullptr, nullptr, 0);
 }
@@ -135,11 +152,12 @@ inline hipError_t hipFuncSetSharedMemConfig(void (*kernel)(Parameters...), hipSh
 template <class... Parameters>
 inline hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
                                   size_t shared_bytes = 0, hipStream_t stream = nullptr) {
-    return hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments, shared_bytes, stream);
+    return hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments, shared_bytes,
+                           stream);
 }
 
 template <class Kernel>
-inline hipError_t hipLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void** arguments,
                                              unsigned shared_bytes = 0) {
     return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared_bytes, nullptr);
 }

@@ -13,10 +13,11 @@ template <class Lane> __device__ inline int lane_of(unsigned word, unsigned inde
     return Lane(word >> (8 * sizeof(Lane) * index));
 }
 
-template <class Lane, class Function> __device__ inline unsigned each_lane(unsigned a, unsigned b, Function f) {
+template <class Lane, class Function>
+__device__ inline unsigned each_lane(unsigned a, unsigned b, Function f) {
     unsigned word = 0;
     for (unsigned i = 0; i < 4 / sizeof(Lane); ++i) {
-        const auto result = std::make_unsigned_t<Lane>(f(lane_of<Lane>(a, i), lane_of<Lane>(b, i)));
+        const auto result = unsigned_of<Lane>(f(lane_of<Lane>(a, i), lane_of<Lane>(b, i)));
         word |= unsigned(result) << (8 * sizeof(Lane) * i);
     }
     return word;
@@ -123,7 +124,7 @@ template <class Lane> __device__ inline unsigned vabs_sat(unsigned a) {
 template <class Lane> __device__ inline unsigned vsad(unsigned a, unsigned b) {
     unsigned sum = 0;
     for (unsigned i = 0; i < 4 / sizeof(Lane); ++i)
-        sum += lane_of<std::make_unsigned_t<Lane>>(vabsdiff<Lane>(a, b), i);
+        sum += lane_of<unsigned_of<Lane>>(vabsdiff<Lane>(a, b), i);
     return sum;
 }
 
@@ -148,7 +149,9 @@ __device__ inline int dp2a_lo(int a, int b, int c) { return dot_lanes<int16_t, i
 __device__ inline unsigned dp2a_lo(unsigned a, unsigned b, unsigned c) {
     return dot_lanes<uint16_t, uint8_t>(a, b, c);
 }
-__device__ inline int dp2a_lo(short2 a, char4 b, int c) { return dp2a_lo(bit_cast<int>(a), bit_cast<int>(b), c); }
+__device__ inline int dp2a_lo(short2 a, char4 b, int c) {
+    return dp2a_lo(bit_cast<int>(a), bit_cast<int>(b), c);
+}
 __device__ inline unsigned dp2a_lo(ushort2 a, uchar4 b, unsigned c) {
     return dp2a_lo(bit_cast<unsigned>(a), bit_cast<unsigned>(b), c);
 }
@@ -157,7 +160,9 @@ __device__ inline int dp2a_hi(int a, int b, int c) { return dot_lanes<int16_t, i
 __device__ inline unsigned dp2a_hi(unsigned a, unsigned b, unsigned c) {
     return dot_lanes<uint16_t, uint8_t>(a, b, c, 2);
 }
-__device__ inline int dp2a_hi(short2 a, char4 b, int c) { return dp2a_hi(bit_cast<int>(a), bit_cast<int>(b), c); }
+__device__ inline int dp2a_hi(short2 a, char4 b, int c) {
+    return dp2a_hi(bit_cast<int>(a), bit_cast<int>(b), c);
+}
 __device__ inline unsigned dp2a_hi(ushort2 a, uchar4 b, unsigned c) {
     return dp2a_hi(bit_cast<unsigned>(a), bit_cast<unsigned>(b), c);
 }

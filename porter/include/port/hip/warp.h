@@ -68,7 +68,7 @@ template <class T> __device__ inline T read_lane(T value, unsigned lane) {
 
 // CUDA's warp functions take and return small integers as int.
 template <class T>
-using promoted = std::conditional_t<std::is_integral<T>::value && sizeof(T) < sizeof(int), int, T>;
+using promoted = either<std::is_integral<T>::value && sizeof(T) < sizeof(int), int, T>;
 
 template <class T> __device__ inline promoted<T> warp_shfl(T value, int source, int width = warp_size) {
     return read_lane(value, (lane_id() & ~(width - 1)) | (source & (width - 1)));

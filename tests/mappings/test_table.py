@@ -1,0 +1,81 @@
+import os
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import porter.mappings
+from porter.mappings import OLDEST_ROCM, explain, hip_fields, hip_group_names, hip_headers, hip_table
+from porter.mappings.table import conditions
+
+FOLDER = Path(porter.mappings.__file__).parent / "hip"
+ROWS = [*hip_table().values(), *hip_headers().values()]
+
+
+def first_columns(path: Path) -> list[str]:
+    return [line.split("\t")[0] for line in path.read_text().splitlines() if not line.startswith("#")]
+
+
+def test_each_name_has_one_row():
+    files = [path for path in FOLDER.glob("*.tsv") if path.stem not in ("advice", "conditions")]
+    assert Counter(name for path in files for name in first_columns(path)) == Counter(
+        row.name for row in ROWS
+    )
+    assert hip_fields().keys() == {name for name in hip_table() if name.startswith(".")}
+    assert hip_group_names().keys() >= {name for name in hip_table() if name.startswith("cg::")}
+
+
+def test_every_advice_and_condition_is_used():
+    assert len({row.advice for row in ROWS} - {""}) == len(first_columns(FOLDER / "advice.tsv"))
+    nested = set(re.findall(r"(?<=[\t ])@(\w+)(?=\t| @|\n)", (FOLDER / "conditions.tsv").read_text()))
+    assert {row.when[0] for row in ROWS if row.when} | nested == conditions().keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "identifiers", "hip", "helper"),
+    [
+        ("__hmul2", {"half2"}, "__hmul2", ""),
+        ("__hmul2", {"half2", ".x"}, "porter::hmul", "hmul"),
+        ("__hmul2", {"__nv_bfloat162"}, "porter::hmul", "hmul"),
+        ("__ldg", {"float4", ".x"}, "__ldg", ""),
+        ("atomicMin_block", {"int"}, "atomicMin", ""),
+        ("atomicMin_block", {"long"}, "atomicMin", "::atomicMin"),
+        ("cudaGetDeviceProperties", set(), "hipGetDeviceProperties", ""),
+        ("__fadd_rd", set(), "porter::fadd<porter::rd>", "fadd"),
+    ],
+)
+def test_a_helper_applies_only_where_it_is_needed(name, identifiers, hip, helper):
+    row = hip_table()[name].given(identifiers)
+    assert (row.hip, row.helper) == (hip, helper)
+
+
+def test_explain():
+    assert explain("cudaMalloc") == "cudaMalloc\n  HIP: hipMalloc\n  In ROCm 1.5 and later.\n"
+    assert "Needs ROCm 5.3" in explain("cudaDeviceSetLimit")
+    assert "no counterpart" in explain("cooperative_groups::this_cluster")
+    assert "rocThrust" in explain("<thrust/sort.h>")
+    assert explain("cudaNoSuchCall") is None
+    assert all(explain(row.name).startswith(row.name) for row in ROWS)
+
+
+@pytest.mark.hipcc
+def test_names_said_to_be_in_the_oldest_rocm_are_in_its_headers(tmp_path):
+    def is_old(row):
+        return row.kind in ("same", "rename") and (row.since or OLDEST_ROCM) <= OLDEST_ROCM
+
+    includes = sorted({row.hip for row in hip_headers().values() if is_old(row)})
+    (tmp_path / "all.hip").write_text("".join(f"#include <{name}>\n" for name in includes))
+    preprocessed = subprocess.run(
+        ["hipcc", "--offload-arch=gfx90a", "--cuda-device-only", "-E", "-dD", "all.hip", "-o", "-"],
+        cwd=tmp_path,
+        env={**os.environ, "HIP_PLATFORM": "amd"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    declared = set(re.findall(r"\w+", preprocessed.stdout))
+    plain = (row.given(()) for row in hip_table().values())
+    written = {row.hip.lstrip(".") for row in plain if is_old(row) and not row.removed}
+    assert {name for name in written if name.isidentifier()} - declared == set()
