@@ -52,7 +52,8 @@ def check_programs(
     if cxx is None:
         return replace(not_run, cause="there is no C++ compiler", detail=_NO_COMPILER)
 
-    with ThreadPoolExecutor(min(3, os.cpu_count() or 1)) as pool:
+    workers = max(2, os.cpu_count() or 1)
+    with ThreadPoolExecutor(workers) as pool:
         building = (
             pool.submit(_build, cxx, original, [_REFERENCE]),
             pool.submit(_build, cxx, candidate, executors),
@@ -64,13 +65,13 @@ def check_programs(
             return obstacle
         assert isinstance(ours, list) and isinstance(theirs, list)
         with _runner(original, arguments, limits) as runner:
-            planned = zip((_REFERENCE, *executors), (*ours, *theirs), strict=True)
-            running = [pool.submit(runner.run, executor, built) for executor, built in planned]
+            planned = list(zip((_REFERENCE, *executors), (*ours, *theirs), strict=True))
+            running = [pool.submit(runner.run, *one) for one in planned[:workers]]
             reference = running[0].result()
             fault = find_fault_in_original(reference, runner)
-            if fault:
-                running[-1].cancel()
-            runs = [future.result() for future in running[1:] if not future.cancelled()]
+            if not fault:  # runs that had to wait for a core are of no use without a reference
+                running += [pool.submit(runner.run, *one) for one in planned[workers:]]
+            runs = [future.result() for future in running[1:]]
             judge = Judge(runner, reference)
             judgements = [fault] * len(runs) if fault else [judge.judge(run) for run in runs]
             return _conclude(not_run, cxx, reference, runs, judgements)

@@ -1,19 +1,19 @@
-import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from porter.checker import compiler
+from porter.checker.building import Builder
 from porter.errors import PorterError
 
 PROGRAMS = Path(__file__).parent / "programs"
 EXPECT = {"expect.h": (PROGRAMS / "expect.h").read_text()}
 
 
-@pytest.fixture(params=["g++", "clang++"])
+@pytest.fixture(params=["c++", pytest.param("clang++-19", marks=pytest.mark.clang)])
 def each_compiler(request, monkeypatch):
-    found = shutil.which(request.param) or shutil.which(f"{request.param}-19")
-    assert found, f"install {request.param}"
-    monkeypatch.setenv("CXX", found)
+    monkeypatch.setenv("CXX", request.param)
 
 
 @pytest.mark.parametrize(("name", "printed"), [("syntax", "1 done"), ("passes", "done"), ("warps", "done")])
@@ -21,6 +21,16 @@ def each_compiler(request, monkeypatch):
 def test_programs_that_check_themselves(emulate, name, printed):
     side = emulate((PROGRAMS / f"{name}.cu").read_text(), files=EXPECT)
     assert (side.stdout, side.stderr, side.exit_code) == (printed + "\n", "", 0)
+
+
+@pytest.mark.qemu
+@pytest.mark.parametrize(("name", "printed"), [("syntax", "1 done"), ("warps", "done")])
+def test_fibers_and_launches_on_arm64(make_program, monkeypatch, name, printed):
+    monkeypatch.setenv("CXX", "aarch64-linux-gnu-g++")
+    program = make_program((PROGRAMS / f"{name}.cu").read_text(), files=EXPECT)
+    built = Builder(compiler.find(), program, "cuda").build(32)
+    command = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", built.executable]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=300).stdout == printed + "\n"
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,7 @@ def _rewrite(
     kernels.erase_markers(tokens)
     variables.place_shared_variables(tokens)
     variables.register_device_variables(declarations, is_relocatable)
+    variables.register_variable_templates(declarations, bodies)
     for body in bodies:
         kernels.lower_device_code(body.tokens, is_hip)
     convergence.track_positions(bodies, outer_volatiles, is_hip)

@@ -39,7 +39,7 @@ class Declaration:
 
     def says(self, *words: str) -> bool:
         """Whether one of the words stands in the head, outside brackets and before any initialiser."""
-        for index in outermost(self.head):
+        for index in outermost(self.head, angles=True):
             if self.head[index].text in words:
                 return True
             if self.head[index].text == "=" and self.kind == "other":

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from porter.checker.rewriter.declarations import ATTRIBUTES, Declaration, declared_name
+from porter.checker.rewriter.bodies import Body
+from porter.checker.rewriter.declarations import ATTRIBUTES, Declaration, declared_name, walk
 from porter.checker.rewriter.tokens import (
     MalformedSource,
     Token,
+    end_of_angles,
     end_of_statement,
     erase,
     on_one_line,
@@ -65,7 +67,7 @@ def register_device_variables(declarations: Sequence[Declaration], is_relocatabl
     for declaration in declarations:
         if declaration.kind == "scope" and not declaration.is_class:
             register_device_variables(declaration.members, is_relocatable)
-        elif names := _device_variables(declaration):
+        elif not declaration.says("template") and (names := _device_variables(declaration)):
             if declaration.says("extern") and "=" not in texts(declaration.head):
                 announced.update(names)
                 continue
@@ -75,15 +77,35 @@ def register_device_variables(declarations: Sequence[Declaration], is_relocatabl
                 declaration.head[0].before += "static "
             kind = "managed" if declaration.says("__managed__") else "symbol"
             (declaration.tail or declaration.head)[-1].after += "".join(
-                f" static const bool porter_declared_{name} = "
+                f" static auto& porter_declared_{name} = "
                 f'::porter_engine::declare_variable("{name}", {name}, ::porter_engine::Memory::{kind});'
                 for name in names
             )
 
 
+def register_variable_templates(declarations: Sequence[Declaration], device_code: Sequence[Body]) -> None:
+    """Such a variable exists only where it is used, so host code registers it at each use."""
+    kinds = {
+        name: "managed" if one.says("__managed__") else "symbol"
+        for one in walk(declarations)
+        if one.kind == "other" and one.says("template") and not one.says("constexpr")
+        for name in _device_variables(one)
+    }
+    on_device = {token for body in device_code for token in body.tokens} if kinds else set()
+    for body in (function.body for function in walk(declarations) if kinds):
+        for index, token in enumerate(body):
+            if token.text not in kinds or token in on_device or body[index + 1].text != "<":
+                continue
+            if end := end_of_angles(body, index + 1):
+                while body[index - 1].text == "::":
+                    index -= 2 if body[index - 2].is_name else 1
+                body[index].before += f'::porter_engine::declare_variable("{token.text}", '
+                body[end].after += f", ::porter_engine::Memory::{kinds[token.text]})"
+
+
 def _device_variables(declaration: Declaration) -> list[str]:
     markers = {"__device__", "__constant__", "__managed__"}
-    if declaration.kind == "function" or declaration.says("template", "typedef", "__shared__"):
+    if declaration.kind == "function" or declaration.says("typedef", "__shared__"):
         return []
     if declaration.kind == "scope":  # __device__ struct { ... } name;
         if markers.isdisjoint(texts(declaration.head + declaration.tail)):
@@ -92,7 +114,8 @@ def _device_variables(declaration: Declaration) -> list[str]:
     elif declaration.says(*markers) and (
         declaration.parameters_at is None or not declaration.says("__device__")
     ):
-        parts = split_at_commas(declaration.head)
+        start = (declaration.head[0].text == "template" and end_of_angles(declaration.head, 1)) or -1
+        parts = split_at_commas(declaration.head[start + 1 :])
         found = [declared_name(part, has_type=not position) for position, part in enumerate(parts)]
     else:
         return []

@@ -12,7 +12,7 @@ typedef char Count;
 #endif
 constexpr int area = width * width;
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 600
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 __device__ double atomicAdd(double*, double) { return -1; }
 #endif
 
@@ -35,8 +35,8 @@ struct Thing {
 __global__ void kernel() {
     out[0] = area + sizeof(Count);
     out[1] = Thing().side();
-    out[2] = __CUDA_ARCH__;
 #if __CUDA_ARCH__ >= 530
+    out[2] = __CUDA_ARCH__;
     out[3] = only_on_device();
 #endif
     atomicAdd(&total, 2.0);

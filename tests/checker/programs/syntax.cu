@@ -7,6 +7,7 @@
 __managed__ int out[64];
 __device__ int first = 3, second[2] = {4, 5};
 __constant__ struct { int a, b; } pair = {6, 7};
+template <class T, int N = 2> __constant__ T weights[N];
 extern __shared__ int pool[];
 extern __shared__ int pool[];
 
@@ -31,11 +32,11 @@ __global__ void __launch_bounds__(N, 2) scaled(Box<T> box, int, const int slot =
 template <class... Values> __global__ void summed(int slot, Values... values) { out[slot] = (values + ...); }
 template <class F> __global__ void apply(F function) { function(threadIdx.x); }
 template <class T> __global__ void sized() { out[7] = 0; }
-template <> __global__ void sized<double>() { out[7] = 8; }
+template <> __global__ void sized<double>() { out[7] = weights<double>[1]; }
 
 extern "C" __global__ void plain(void) { out[0] = first + second[1] + pair.b + sizeof __func__; }
 __global__ void declared(int (*rows)[2], int flat[], unsigned, float* __restrict__);
-void declared(int (*rows)[2], int flat[], unsigned, float* __restrict__) { flat[8] = rows[0][1]; }
+__global__ void declared(int (*rows)[2], int flat[], unsigned, float* __restrict__) { flat[8] = rows[0][1]; }
 
 struct Wide {
     long long values[40];
@@ -71,6 +72,8 @@ int main() {
     int offset = 60;
     apply<<<1, 1>>>([=] __device__(int i) { out[6] = offset + i; });
     EXPECT(out[6], 60);
+    const double given[] = {0, 8};
+    cudaMemcpyToSymbol(weights<double>, given, sizeof weights<double>);
     sized<double><<<1, 1>>>();
     EXPECT(out[7], 8);
     declared<<<1, 1>>>((int (*)[2])out, out, 0, nullptr);

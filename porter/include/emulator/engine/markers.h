@@ -12,8 +12,13 @@
 #define __noinline__ __noinline__
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 #else
+#define __global__
 #define __device__
 #define __host__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
 #endif
 
 #define __forceinline__ inline
