@@ -68,3 +68,19 @@ def test_each_part_compiles_with_only_what_it_brings(tmp_path):
         includes.update(re.findall(r"#include.*\n", text))
         bodies.append(f"namespace alone_{number} {{\n{re.sub('#include.*', '', text)}}}\n")
     compile_text(HIPCC, "".join(["#include <hip/hip_runtime.h>\n", *sorted(includes), *bodies]), tmp_path)
+
+
+@pytest.mark.hipcc
+def test_hinted_accesses_stay_ordered_with_those_of_other_types(tmp_path):
+    """If the optimiser thought that they couldn't alias, it would drop the first store to each float."""
+    kernel = """
+    __global__ void overwrite(float* cached, float* streaming, float* coherent, unsigned* seen) {
+        *cached = 11.0f;    seen[0] = porter::load_cached((unsigned*)cached);       *cached = 0;
+        *streaming = 12.0f; seen[1] = porter::load_streaming((unsigned*)streaming); *streaming = 0;
+        *coherent = 13.0f;  seen[2] = porter::load_coherent((unsigned*)coherent);   *coherent = 0;
+    }
+    """
+    text = helpers.header(["load_cached", "load_streaming", "load_coherent"]) + kernel
+    command = ["hipcc", "--offload-arch=gfx90a", "--cuda-device-only", "-O3", "-S", "-o", "kernel.s"]
+    compile_text(command, text, tmp_path)
+    assert {"0x41300000", "0x41400000", "0x41500000"} <= set((tmp_path / "kernel.s").read_text().split())

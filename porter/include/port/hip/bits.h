@@ -15,7 +15,8 @@ namespace porter {
 
 template <bool Condition, class T> using only_if = typename std::enable_if<Condition, T>::type;
 
-template <bool Condition, class A, class B> using either = typename std::conditional<Condition, A, B>::type;
+template <bool Condition, class Left, class Right>
+using either = typename std::conditional<Condition, Left, Right>::type;
 
 template <class T> using unsigned_of = typename std::make_unsigned<T>::type;
 
@@ -64,26 +65,27 @@ template <class T> __host__ __device__ inline T clamp(T x, T lowest, T highest) 
 }
 
 // The type in which CUDA's overloads of min and max compare two numbers.
-template <class A, class B>
+template <class Left, class Right>
 using compared_as =
-    only_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, decltype(A() + B())>;
+    only_if<std::is_arithmetic<Left>::value && std::is_arithmetic<Right>::value,
+            decltype(Left() + Right())>;
 
 }  // namespace porter
 
 // Without this overload, older HIP works in int on the host, and on the device mixes types in double.
 #ifdef __HIPCC__
-template <class A, class B>
-PORTER_PREFERRED __host__ __device__ inline porter::compared_as<A, B> (min)(A a, B b) {
-    const porter::compared_as<A, B> x = a, y = b;
+template <class Left, class Right>
+PORTER_PREFERRED __host__ __device__ inline porter::compared_as<Left, Right> (min)(Left a, Right b) {
+    const porter::compared_as<Left, Right> x = a, y = b;
     return y < x || x != x ? y : x;
 }
 #endif
 
 // Without this overload, older HIP works in int on the host, and on the device mixes types in double.
 #ifdef __HIPCC__
-template <class A, class B>
-PORTER_PREFERRED __host__ __device__ inline porter::compared_as<A, B> (max)(A a, B b) {
-    const porter::compared_as<A, B> x = a, y = b;
+template <class Left, class Right>
+PORTER_PREFERRED __host__ __device__ inline porter::compared_as<Left, Right> (max)(Left a, Right b) {
+    const porter::compared_as<Left, Right> x = a, y = b;
     return x < y || x != x ? y : x;
 }
 #endif

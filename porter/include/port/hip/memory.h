@@ -20,35 +20,46 @@ template <class T> struct words_of {
     word_of<T> word[sizeof(T) / sizeof(word_of<T>)];
 };
 
-template <class T> __device__ inline T load_cached(const T* address) { return *address; }
+// Like the other loads and stores here, this may alias any type, as a PTX access may.
+template <class T> __device__ inline T load_cached(const T* address) {
+    words_of<T> value;
+    __builtin_memcpy(&value, address, sizeof(T));
+    return bit_cast<T>(value);
+}
 
-template <class T> __device__ inline void store_cached(T* address, same_as<T> value) { *address = value; }
+template <class T> __device__ inline void store_cached(T* address, same_as<T> value) {
+    __builtin_memcpy(address, &value, sizeof(T));
+}
 
 // For data that is used once.
 template <class T> __device__ inline T load_streaming(const T* address) {
+    typedef word_of<T> __attribute__((may_alias)) Word;
+    const Word* from = reinterpret_cast<const Word*>(address);
     words_of<T> value;
-    auto* from = reinterpret_cast<const word_of<T>*>(address);
     for (auto& word : value.word) word = __builtin_nontemporal_load(from++);
     return bit_cast<T>(value);
 }
 
 template <class T> __device__ inline void store_streaming(T* address, same_as<T> value) {
+    typedef word_of<T> __attribute__((may_alias)) Word;
+    Word* to = reinterpret_cast<Word*>(address);
     const auto words = bit_cast<words_of<T>>(value);
-    auto* to = reinterpret_cast<word_of<T>*>(address);
     for (auto word : words.word) __builtin_nontemporal_store(word, to++);
 }
 
 // Passes the first-level cache, so that it sees what other blocks wrote.
 template <class T> __device__ inline T load_coherent(const T* address) {
+    typedef word_of<T> __attribute__((may_alias)) Word;
+    const volatile Word* from = reinterpret_cast<const volatile Word*>(address);
     words_of<T> value;
-    auto* from = reinterpret_cast<const volatile word_of<T>*>(address);
     for (auto& word : value.word) word = *from++;
     return bit_cast<T>(value);
 }
 
 template <class T> __device__ inline void store_coherent(T* address, same_as<T> value) {
+    typedef word_of<T> __attribute__((may_alias)) Word;
+    volatile Word* to = reinterpret_cast<volatile Word*>(address);
     const auto words = bit_cast<words_of<T>>(value);
-    auto* to = reinterpret_cast<volatile word_of<T>*>(address);
     for (auto word : words.word) *to++ = word;
 }
 
