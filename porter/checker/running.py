@@ -21,7 +21,8 @@ _PASSED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "QEMU_LD_PR
 
 _FAILURE = re.compile(
     r"\bFAIL(?:ED|URE|S)?\b|(?i:^\W*(?:fail(?:ed|ure)?|mismatch|incorrect)\b"
-    r"|\b(?:tests?|verification|validation|check|comparison|results?)\W+(?:has |is |are )?(?:fail(?:ed)?|incorrect)\b"
+    r"|\b(?:tests?|verification|validation|check|comparison|results?)"
+    r"\W+(?:has |is |are )?(?:fail(?:ed)?|incorrect)\b"
     r"|\b(?:do not|does not|don't|doesn't) match\b)"
 )
 _NO_FAILURES = re.compile(

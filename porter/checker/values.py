@@ -148,7 +148,8 @@ def _same_known_place(ours: int, theirs: int, books: tuple[AddressBook, AddressB
 def _as_numbers(values: NDArray[Any], code: str) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):
         widened = (values.astype(np.uint32) << 16).view(np.float32) if code == "b2" else values
-        return np.asarray(widened, np.float64)
+        numbers: NDArray[np.float64] = widened.astype(np.float64)
+    return numbers
 
 
 def _typical_size(numbers: NDArray[np.float64]) -> float:

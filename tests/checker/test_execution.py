@@ -41,9 +41,11 @@ def test_hip_follows_the_wave_size(emulate, lanes, printed):
         #include <hip/hip_runtime.h>
         __global__ void show() {
             constexpr int size = warpSize;
-            int first = __shfl(int(threadIdx.x), 0), next = __shfl(__shfl_down(int(threadIdx.x % size), 1), 31);
+            int first = __shfl(int(threadIdx.x), 0);
+            int next = __shfl(__shfl_down(int(threadIdx.x % size), 1), 31);
             unsigned long long all = __ballot(1);
-            if (threadIdx.x == 40) printf("%d %d %llx %d %d ", size, first, all, next, __AMDGCN_WAVEFRONT_SIZE);
+            if (threadIdx.x == 40)
+                printf("%d %d %llx %d %d ", size, first, all, next, __AMDGCN_WAVEFRONT_SIZE);
         }
         int main() { show<<<1, 64>>>(); hipDeviceSynchronize(); printf("%d\n", __AMDGCN_WAVEFRONT_SIZE); }
     """
@@ -79,7 +81,8 @@ def test_clocks_and_seeds_repeat(emulate):
             timeval now;
             gettimeofday(&now, nullptr);
             long long ticks = std::chrono::high_resolution_clock::now().time_since_epoch().count();
-            printf("%ld %ld %lld %ld %u", (long)time(0), (long)now.tv_usec, ticks, (long)clock(), std::random_device()());
+            printf("%ld %ld %lld %ld %u",
+                   (long)time(0), (long)now.tv_usec, ticks, (long)clock(), std::random_device()());
         }
     """
     first, second = emulate(source), emulate(source)

@@ -115,7 +115,8 @@ REPORT = r"""
     std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     cudaDeviceProp device;
     cudaGetDeviceProperties(&device, 0);
-    printf("%s, %d.%d, warps of %d, at %s:%d\n", device.name, device.major, device.minor, device.warpSize, __FILE__, __LINE__);
+    printf("%s, %d.%d, warps of %d, at %s:%d\n",
+           device.name, device.major, device.minor, device.warpSize, __FILE__, __LINE__);
     printf("took %f s for %d\n", taken.count(), RESULT);
 """
 
