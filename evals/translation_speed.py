@@ -4,7 +4,8 @@
 
 Both tools run as fresh processes, read the same files and write their ports to disk. hipify-perl gets the
 whole tree in one process, which is its best case. Each figure is the best of several alternating runs.
-The exit status is 1 if a target is missed.
+porter runs from bytecode, as it does once pip has installed it. Only sources are copied from FOLDER, so
+no Makefile is read. The exit status is 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -91,7 +92,9 @@ class Tools(NamedTuple):
     def porter(self, path: Path) -> Cost:
         output = self.scratch / "port"
         shutil.rmtree(output, ignore_errors=True)
-        return measure([sys.executable, "-m", "porter", "translate", path, "--to", "hip", "-o", output])
+        script = Path(sys.executable).with_name("porter")
+        command = [script] if script.is_file() else [sys.executable, "-m", "porter"]
+        return measure([*command, "translate", path, "--to", "hip", "-o", output])
 
     def hipify(self, path: Path) -> Cost:
         command = ["perl", self.hipify_perl, "-quiet-warnings"]
@@ -140,8 +143,10 @@ def compare_sizes(tools: Tools, title: str, small: Path, large: Path, rounds: in
 
 
 def long_file(path: Path, kernels: int) -> Path:
-    copies = (SMALL_FILE.replace("scale", f"scale{n}").replace("main", f"run{n}") for n in range(kernels))
-    path.write_text("".join(copies))
+    # Written piece by piece: on Linux a child's peak memory is at least that of its parent.
+    with path.open("w") as file:
+        for number in range(kernels):
+            file.write(SMALL_FILE.replace("scale", f"scale{number}").replace("main", f"run{number}"))
     return path
 
 
@@ -159,6 +164,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         scratch, rounds = Path(name), options.rounds
         tools = Tools(options.hipify_perl, scratch)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+        tools.porter(long_file(scratch / "first.cu", 1))
         tree = copy_sources(options.folder, scratch / "once", 1)
         trees = tree, copy_sources(options.folder, scratch / "tenfold", 10)
         files = long_file(scratch / "long.cu", 1_000), long_file(scratch / "longer.cu", 10_000)

@@ -13,6 +13,7 @@ import re
 import stat
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from porter.diagnostics import Diagnostic, Kind, excerpt
@@ -64,7 +65,9 @@ class Source:
             text = " " * len(UTF8_MARK) + text[len(UTF8_MARK) :]
         if "\r" in text:
             text = text.replace("\r\n", " \n").replace("\r", "\n")
-        if self.encoding in _DOUBLE_BYTE_CHARACTER:
+        if self.encoding == "utf-8":
+            text = text.replace("\xc2\xa0", "  ")  # a no-break space, as in code from a web page
+        elif self.encoding in _DOUBLE_BYTE_CHARACTER:
             text = re.sub(_DOUBLE_BYTE_CHARACTER[self.encoding], "\xff\xff", text)
         return text
 
@@ -107,7 +110,11 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text)), len(self.text) + 1]
+        lines = self.text.encode("latin-1").splitlines(keepends=True)
+        starts = list(accumulate(map(len, lines), initial=0))
+        if self.text and self.text[-1] not in "\r\n":
+            starts.pop()
+        return [*starts, len(self.text) + 1]
 
 
 def read_bytes(path: Path) -> bytes:

@@ -103,8 +103,9 @@ class Code:
 
     def occurrences(self, *words: str) -> Iterator[Word]:
         for word in words:
-            for start in self.find(word):
-                yield Word(word, start)
+            if word in self.words:
+                for start in self.find(word):
+                    yield Word(word, start)
 
     def match(self, pattern: str, offset: int) -> re.Match[str] | None:
         return re.compile(pattern).match(self.text, offset)

@@ -23,7 +23,7 @@ _QUALIFIERS = frozenset(
     "__shared__ __constant__ __managed__ __forceinline__ __inline__ __noinline__ __restrict__ __restrict "
     "__attribute__ __align__ alignas __launch_bounds__".split()
 )
-_PLAIN_TYPE = r"void|bool|char|short|int|long|float|double|signed|unsigned|auto|uint|\w+_t"
+_PLAIN_TYPES = frozenset("void bool char short int long float double signed unsigned auto uint".split())
 
 
 class Block(NamedTuple):
@@ -112,29 +112,36 @@ def declaration_at(code: Code, word: Word, previous: Word) -> Declaration | None
         return None
     if previous.text == "," and following == ")":
         return None
-    return _declarator(code, word, following)
+    return _declarator(code, word, previous, following)
 
 
-def _declarator(code: Code, word: Word, following: str) -> Declaration | None:
+def using_declaration_at(code: Code, word: Word) -> Declaration | None:
+    """`using mine::name;` brings the user's name into a scope."""
+    is_using = code.after(word.end).text == ";" and re.match(
+        r"\s*using\b[\w\s:]*\Z", code.lead_in(word.start)
+    )
+    return _scoped(code, "function", word) if is_using else None
+
+
+def _declarator(code: Code, word: Word, previous: Word, following: str) -> Declaration | None:
     lead = _without_brackets(code.lead_in(word.start))
     opening = lead.rfind("(")
     in_parentheses = opening >= 0
-    in_header = in_parentheses and lead[:opening].rstrip().endswith("for")
+    in_for = in_parentheses and lead[:opening].rstrip().endswith("for")
     if not in_parentheses and re.search(r"\btemplate\s*<", lead):
         in_parentheses, opening = True, lead.rfind("<")
     first, *others = lead[opening + 1 :].split(",")
-    if in_parentheses and not in_header:
+    if in_parentheses and not in_for:
         declares = _is_type(others[-1] if others else first, strictly=True)
     elif others:
         declared = re.match(r"([^=]*[\s*&])\w+\s*(?:=|\Z)", first)
-        declares = bool(declared and not others[-1].strip("*& \t\n") and _is_type(declared.group(1), False))
+        is_declarator = not others[-1].strip("*& \t\n")
+        declares = bool(declared and is_declarator and _is_type(declared.group(1), strictly=following == ","))
     else:
-        declares = following not in (")", ">") and _is_type(first, strictly=following == "," or in_header)
-    if not declares:
+        declares = following not in (")", ">") and _is_type(first, strictly=following == ",")
+    if not declares or (following != "=" and _may_be_operand(code, word, previous, following)):
         return None
     if in_parentheses:
-        if code.before(word.start).text == ">" and function_around(code, word.start):
-            return None  # f(a < b, c > name)
         return Declaration("value", word, _parameter_scope(code, word))
     if following != "(":
         return _scoped(code, "type" if "typedef" in lead else "value", word)
@@ -145,6 +152,18 @@ def _declarator(code: Code, word: Word, following: str) -> Declaration | None:
         if not parameters or code.after(parameters.end).text != "{":
             return None
     return _scoped(code, "function", word)
+
+
+def _may_be_operand(code: Code, word: Word, previous: Word, following: str) -> bool:
+    """As in `int(a) * name`, or `a * name;` where statements stand."""
+    if previous.text not in ("*", "&", ">"):
+        return False
+    left = code.before(previous.start).text
+    if left in (")", "]"):
+        return True
+    if following == "(" or left == "," or left in _PLAIN_TYPES:
+        return False
+    return bool(code.macro_at(word.start) or function_around(code, word.start))
 
 
 def _without_brackets(text: str) -> str:
@@ -166,7 +185,7 @@ def _is_type(text: str, strictly: bool) -> bool:
     if not names or names[0][0].isdigit() or "&&" in text or not _STATEMENT_WORDS.isdisjoint(words):
         return False
     if strictly and ("*" in text or "&" in text):
-        return len(words) > len(names) or re.fullmatch(_PLAIN_TYPE, names[-1]) is not None
+        return len(words) > len(names) or names[-1] in _PLAIN_TYPES or names[-1].endswith("_t")
     return True
 
 

@@ -25,7 +25,7 @@ _STAND_INS = {
     "__CUDACC_VER_MINOR__": ("PORTER_CUDA_VERSION_MINOR", "cuda_version"),
 }
 # Code tests the guards of CUDA's headers to learn whether the API is declared.
-_HEADER_GUARDS = frozenset(
+_HEADER_GUARDS = tuple(
     "__CUDA_RUNTIME_H__ __CUDA_RUNTIME_API_H__ __DRIVER_TYPES_H__ __VECTOR_TYPES_H__ __cuda_cuda_h__".split()
 )
 _CONDITIONS = ("if", "ifdef", "ifndef", "elif")
@@ -33,9 +33,9 @@ _CONDITIONS = ("if", "ifdef", "ifndef", "elif")
 
 def translate_compiler_macros(rewrite: Rewrite) -> None:
     code = rewrite.code
-    for word in code.occurrences(*sorted(code.words & _STAND_INS.keys())):
+    for word in code.occurrences(*_STAND_INS):
         _translate_macro(rewrite, word)
-    for word in code.occurrences(*sorted(code.words & _HEADER_GUARDS)):
+    for word in code.occurrences(*_HEADER_GUARDS):
         rewrite.rename(word, "HIP_VERSION" if _is_tested_for_definition(rewrite, word) else word.text)
     for directive in code.directives:
         if directive.keyword in _CONDITIONS and code.text.find("__", directive.start, directive.end) >= 0:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 
 from porter.diagnostics import Diagnostic, Kind
@@ -35,15 +34,17 @@ _MEMBER_OF_A_PAIR = r"(?:\.(?<!Idx\.)(?<!Dim\.)|->)\s*[xy]\b"
 class Group:
     """Files that include one another or are linked together."""
 
-    def __init__(self, files: list[File], defines: Iterable[str]) -> None:
+    def __init__(self, files: list[File], defines: set[str]) -> None:
         self.files = files
         self.words: set[str] = set().union(*(file.code.words for file in files))
         self.defines = defines
+        self.words.update(re.findall(r"\w+", " ".join(define.partition("=")[2] for define in defines)))
         self.c_files = reach((file for file in files if file.language == "c"), File.included)
         self.keeps_errors = False
         self.own_fields: dict[str, bool] = {}
         self.header_lines: dict[str, None] = {}  # what porter_hip.h needs besides its stock parts
-        if any("half2" in name or "bfloat162" in name for name in self.words & hip_table().keys()) and any(
+        self.spelled = f" {' '.join(self.words)} "  # for searches by part of a name
+        if ("half2" in self.spelled or "bfloat162" in self.spelled) and any(
             re.search(_MEMBER_OF_A_PAIR, file.code.text) for file in files
         ):
             self.words.add(".x")
@@ -138,6 +139,10 @@ class Rewrite:
         if self.on_device.is_compiled(offset) is not False or self.on_host.is_compiled(offset) is not False:
             return False
         return self.file not in self.group.plain_files or self._without_nvcc.is_compiled(offset) is False
+
+    def is_skipped_on_device(self, offset: int) -> bool:
+        """Whether the device pass skips this place, with the macros that the build defines."""
+        return self._as_built[0].is_compiled(offset) is False
 
     def is_for_rocm(self, offset: int) -> bool:
         """Whether the place lies in a branch that its author wrote for hipcc."""

@@ -46,17 +46,20 @@ class Layout:
         folders = (self._place_of_folder(folder) for folder in self._tree.search_path(unit.include_dirs))
         return list(dict.fromkeys(folder for folder in folders if folder))
 
-    def ported_program(self, program: Program, with_kernels: set[File]) -> Program:
+    def ported_program(
+        self, program: Program, with_launches: set[File], defines: dict[tuple[File, str], str]
+    ) -> Program:
         units = []
         for unit in program.units:
             if file := self._tree.files.get(self._tree.locate(unit.path)):
-                is_hip = unit.language == "cuda" or file in with_kernels
+                is_hip = unit.language == "cuda" or file in with_launches
                 language: Language = "hip" if is_hip else unit.language
                 forced = (self._tree.files.get(self._tree.locate(path)) for path in unit.forced_includes)
                 units.append(
                     unit._replace(
                         path=Path(self.places[file]),
                         language=language,
+                        defines=tuple(defines[file, define] for define in unit.defines),
                         include_dirs=tuple(map(Path, self.search_path(unit))),
                         forced_includes=tuple(Path(self.places[header]) for header in forced if header),
                     )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from porter.frontends.code import Word
 from porter.frontends.declarations import declaration_at, qualifier_of
 from porter.frontends.tree import File
-from porter.mappings import OLDEST_ROCM, Row, hip_table
+from porter.mappings import OLDEST_ROCM, Row, hip_fields, hip_group_names, hip_table
 from porter.targets.hip import codes
 from porter.targets.hip.context import Rewrite
 from porter.targets.hip.own_names import Uses
@@ -73,10 +74,25 @@ def accept_row(rewrite: Rewrite, row: Row, place: Word) -> bool:
     return True
 
 
+def translate_define(rewrite: Rewrite, define: str) -> str:
+    """A -D option of the unit, whose value may name things of CUDA's: -DREAL=cuComplex."""
+
+    def translate_word(found: re.Match[str]) -> str:
+        row = effective_row(rewrite, found.group())
+        if not row or row.kind == "missing" or (row.kind == "helper" and rewrite.is_c):
+            return found.group()
+        if row.helper and not rewrite.is_c:
+            rewrite.helpers.add(row.helper)
+        return row.hip
+
+    name, sign, value = define.partition("=")
+    return name + sign + re.sub(r'"[^"]*"|\w+', translate_word, value)
+
+
 def warn_of_unknown_calls(rewrites: dict[File, Rewrite]) -> None:
     """Calls that look like the runtime API's, are not in the table, and are declared nowhere in sight."""
     group = next(iter(rewrites.values())).group
-    look_alike = re.findall(r" (cuda[A-Z]\w*)", " " + " ".join(group.words))
+    look_alike = re.findall(r" (cuda[A-Z]\w*)", group.spelled)
     candidates = {name for name in look_alike if name not in hip_table()}
     calls: dict[str, list[tuple[Rewrite, Word]]] = {}
     for rewrite in rewrites.values():
@@ -99,13 +115,13 @@ def warn_of_unknown_calls(rewrites: dict[File, Rewrite]) -> None:
 
 
 @cache
-def _names_after(prefix: str) -> frozenset[str]:
-    return frozenset(name.removeprefix(prefix) for name in hip_table() if name.startswith(prefix))
+def _bare_names(table: Callable[[], Mapping[str, Row]], prefix: str) -> frozenset[str]:
+    return frozenset(name.removeprefix(prefix) for name in table() if name.startswith(prefix))
 
 
 def _rename_fields(rewrite: Rewrite) -> None:
     code = rewrite.code
-    for name in sorted(code.words & _names_after(".")):
+    for name in sorted(code.words & _bare_names(hip_fields, ".")):
         row = rewrite.row(f".{name}")
         if not row or _is_own_field(rewrite, name):
             continue
@@ -127,7 +143,7 @@ def _is_own_field(rewrite: Rewrite, name: str) -> bool:
 
 def _supply_group_functions(rewrite: Rewrite) -> None:
     code = rewrite.code
-    for name in sorted(code.words & _names_after("cg::")):
+    for name in sorted(code.words & _bare_names(hip_group_names, "cg::")):
         row = rewrite.row(f"cg::{name}")
         assert row
         for word in code.occurrences(name):
@@ -135,3 +151,8 @@ def _supply_group_functions(rewrite: Rewrite) -> None:
                 accept_row(rewrite, row, word)
             elif row.kind != "missing" and row.helper:
                 rewrite.helpers.add(row.helper)
+    for word in code.occurrences("tiled_partition", "thread_block_tile"):
+        size = code.match(r"\s*<\s*(\d{2,4})\b\s*[,>]", word.end)
+        if size and int(size.group(1)) > 32:
+            advice = "tiles have at most 32 threads; combine their results through shared memory"
+            rewrite.refuse(codes.NO_COUNTERPART, word, f"HIP has no tile of {size.group(1)} threads", advice)

@@ -13,7 +13,13 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from porter.frontends.code import Code, Span, Word
-from porter.frontends.declarations import Declaration, body_after, declaration_at, qualifier_of
+from porter.frontends.declarations import (
+    Declaration,
+    body_after,
+    declaration_at,
+    qualifier_of,
+    using_declaration_at,
+)
 from porter.frontends.tree import File, compiled_with
 from porter.mappings import OLDEST_ROCM, Row, hip_table
 from porter.targets.hip import codes
@@ -41,7 +47,7 @@ def cuda_uses(rewrites: dict[File, Rewrite]) -> dict[File, Uses]:
             if row and _matters(row):
                 uses[file][name] = list(_unqualified(rewrite, name, declared))
     for name, declarations in declared.items():
-        _leave_scopes(name, declarations, uses)
+        _leave_scopes(name, declarations, rewrites, uses)
         at_file_scope = [(rewrite, found) for rewrite, found in declarations if found.scope is None]
         if at_file_scope:
             _settle_global(name, at_file_scope, rewrites, uses)
@@ -69,6 +75,8 @@ def _unqualified(rewrite: Rewrite, name: str, declared: dict[str, _Declared]) ->
         if previous.text == "->" or (previous.text == "." and not code.text.endswith("...", 0, previous.end)):
             continue
         if previous.text == "::" and (owner := qualifier_of(code, word)) and not _is_cuda_enum(owner):
+            if (brought_in := using_declaration_at(code, word)) and brought_in.scope:
+                declared.setdefault(name, []).append((rewrite, brought_in))
             continue
         if previous.text == "##" or code.match(r"[ \t]*##", word.end):
             continue
@@ -83,7 +91,30 @@ def _is_cuda_enum(name: str) -> bool:
     return name.startswith(("cuda", "CU")) and name in hip_table()
 
 
-def _leave_scopes(name: str, declarations: _Declared, uses: dict[File, Uses]) -> None:
+def _leave_scopes(
+    name: str, declarations: _Declared, rewrites: dict[File, Rewrite], uses: dict[File, Uses]
+) -> None:
+    """A declaration that the device pass skips hides CUDA's name only in code that it skips too."""
+    for skipped in (False, True):
+        chosen = [
+            (rewrite, found)
+            for rewrite, found in declarations
+            if found.scope and rewrite.is_skipped_on_device(found.word.start) == skipped
+        ]
+        for file, spans in _scopes(name, chosen, uses).items():
+            spans.sort()
+            starts = [span.start for span in spans]
+            reaches = [0, *accumulate((span.end for span in spans), max)]
+            uses[file][name] = [
+                word
+                for word in uses[file][name]
+                if word.start >= reaches[bisect_right(starts, word.start)]
+                or file.code.before(word.start).text == "::"
+                or (skipped and not rewrites[file].is_skipped_on_device(word.start))
+            ]
+
+
+def _scopes(name: str, declarations: _Declared, uses: dict[File, Uses]) -> dict[File, list[Span]]:
     scopes: dict[File, list[Span]] = {}
     for rewrite, found in declarations:
         if found.scope:
@@ -92,16 +123,7 @@ def _leave_scopes(name: str, declarations: _Declared, uses: dict[File, Uses]) ->
         for file in compiled_with(rewrite.file for rewrite, found in declarations if found.owner):
             if name in uses[file]:
                 scopes.setdefault(file, []).extend(_reopened_scopes(file.code, owners))
-    for file, spans in scopes.items():
-        spans.sort()
-        starts = [span.start for span in spans]
-        reaches = [0, *accumulate((span.end for span in spans), max)]
-        uses[file][name] = [
-            word
-            for word in uses[file][name]
-            if word.start >= reaches[bisect_right(starts, word.start)]
-            or file.code.before(word.start).text == "::"
-        ]
+    return scopes
 
 
 def _reopened_scopes(code: Code, owners: set[str]) -> Iterator[Span]:
@@ -149,6 +171,9 @@ def _settle_global(
     visible = [rewrites[file] for file in compiled_with(r.file for r, _ in live) if name in uses[file]]
     if row.kind in ("same", "helper") and any(_may_clash(row, r, found) for r, found in live):
         _rename_overload(row, live[0], visible, uses)
+    elif all(rewrite.is_skipped_on_device(found.word.start) for rewrite, found in live):
+        for rewrite, found in live:
+            rewrite.claimed.add(found.word.start)
     elif row.kind != "same" or all(found.kind != "function" for _, found in live):
         # CUDA's meaning holds in a file until its own #define.
         defined = {r.file: found.word.start for r, found in reversed(live) if found.kind == "macro"}

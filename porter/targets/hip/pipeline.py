@@ -20,7 +20,7 @@ from porter.targets.hip.hazards import warn_of_hazards
 from porter.targets.hip.includes import add_includes, translate_includes
 from porter.targets.hip.launches import find_launches, translate_launch
 from porter.targets.hip.layout import HELPER_HEADER, Layout
-from porter.targets.hip.names import ERROR_READERS, rename_uses, warn_of_unknown_calls
+from porter.targets.hip.names import ERROR_READERS, rename_uses, translate_define, warn_of_unknown_calls
 from porter.targets.hip.own_names import cuda_uses
 from porter.targets.hip.pasting import find_pastes, translate_paste
 from porter.targets.hip.vectors import keep_vector_meaning
@@ -29,43 +29,63 @@ from porter.targets.hip.vectors import keep_vector_meaning
 def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] = ()) -> Port:
     """Ports the file or folder at `path`, the units of `programs`, and every local file that they include."""
     tree = Tree(path, programs, exclude)
-    layout = Layout(tree)
-    defines, search_paths = _build_settings(tree, layout, programs)
-    files: list[PortedFile] = []
-    diagnostics = list(_file_diagnostics(tree, layout))
-    used: set[str] = set()
-    header_lines: dict[str, None] = {}
-    with_kernels: set[File] = set()
-    already_hip = _already_hip(tree)
+    builder = _PortBuilder(tree, programs)
     for members in tree.groups():
-        group = Group(members, {define for file in members for define in defines.get(file, ())})
+        builder.add_group(members)
+    return builder.finish()
+
+
+class _PortBuilder:
+    def __init__(self, tree: Tree, programs: Sequence[Program]) -> None:
+        self._programs = programs
+        self._main = _main_file(tree)
+        self._layout = Layout(tree)
+        self._defines, self._search_paths = _build_settings(tree, self._layout, programs)
+        self._already_hip = _already_hip(tree)
+        self._files: list[PortedFile] = []
+        self._diagnostics = list(_file_diagnostics(tree, self._layout))
+        self._helpers: set[str] = set()
+        self._header_lines: dict[str, None] = {}
+        self._with_launches: set[File] = set()
+        self._ported_defines: dict[tuple[File, str], str] = {}
+
+    def add_group(self, members: list[File]) -> None:
+        group = Group(members, {define for file in members for define in self._defines.get(file, ())})
         rewrites = {file: Rewrite(file, group) for file in members}
-        with_kernels.update(_apply_rules(rewrites, group))
+        self._with_launches |= _apply_rules(rewrites, group)
         for file, rewrite in rewrites.items():
-            translate_includes(rewrite, layout, search_paths.get(file, ()))
-        _add_headers(rewrites, layout)
-        header_lines.update(group.header_lines)
-        for file, rewrite in rewrites.items():
-            source = file.code.source
-            text = source.text if file in already_hip else rewrite.edits.apply()
-            files.append(PortedFile(PurePosixPath(layout.places[file]), text.encode("latin-1"), source.path))
-            if file not in already_hip:
-                used |= rewrite.helpers
-                diagnostics += sorted(rewrite.diagnostics, key=lambda found: (found.line, found.column))
-    if used:
-        files.append(PortedFile(PurePosixPath(HELPER_HEADER), _helper_header(used, header_lines), None))
-    main = _main_file(tree)
-    return Port(
-        target="hip",
-        files=tuple(files),
-        main=PurePosixPath(layout.places[main]) if main else None,
-        programs=tuple(layout.ported_program(program, with_kernels) for program in programs),
-        diagnostics=tuple(diagnostics),
-    )
+            translate_includes(rewrite, self._layout, self._search_paths.get(file, ()))
+            for define in self._defines.get(file, ()):
+                self._ported_defines[file, define] = translate_define(rewrite, define)
+        _add_headers(rewrites, self._layout)
+        self._header_lines.update(group.header_lines)
+        for rewrite in rewrites.values():
+            self._add_file(rewrite)
+
+    def finish(self) -> Port:
+        layout, files = self._layout, self._files
+        if self._helpers:
+            header = _helper_header(self._helpers, self._header_lines)
+            files = [*files, PortedFile(PurePosixPath(HELPER_HEADER), header, None)]
+        programs = (
+            layout.ported_program(p, self._with_launches, self._ported_defines) for p in self._programs
+        )
+        main = PurePosixPath(layout.places[self._main]) if self._main else None
+        return Port("hip", tuple(files), main, tuple(programs), tuple(self._diagnostics))
+
+    def _add_file(self, rewrite: Rewrite) -> None:
+        source = rewrite.code.source
+        text = source.text
+        if rewrite.file not in self._already_hip:
+            text = rewrite.edits.apply()
+            self._helpers |= rewrite.helpers
+            self._diagnostics += sorted(rewrite.diagnostics, key=lambda found: (found.line, found.column))
+        place = PurePosixPath(self._layout.places[rewrite.file])
+        self._files.append(PortedFile(place, text.encode("latin-1"), source.path))
 
 
-def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
-    """Rules that claim words come before plain renaming. Yields the files that launch kernels."""
+def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> set[File]:
+    """Rules that claim words come before plain renaming. Returns the files that launch kernels."""
     for rewrite in rewrites.values():
         translate_compiler_macros(rewrite)
         adapt_dialect(rewrite)
@@ -75,12 +95,13 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
         name in paste.formed for paste in pastes for name in ERROR_READERS
     )
     errors = ErrorRules(group)
+    with_launches = set()
     for file, rewrite in rewrites.items():
         launches = list(find_launches(file.code))
         for launch in launches:
             translate_launch(rewrite, launch)
         if launches:
-            yield file
+            with_launches.add(file)
         if reads_errors:
             calls = [word for name, words in uses[file].items() if name.startswith("cuda") for word in words]
             errors.record(rewrite, launches, calls)
@@ -95,6 +116,7 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> Iterator[File]:
         rewrite.edits.settle()
         trim_launch_bounds(rewrite)
         translate_assembly(rewrite)
+    return with_launches
 
 
 def _add_headers(rewrites: dict[File, Rewrite], layout: Layout) -> None:

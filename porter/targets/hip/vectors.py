@@ -25,7 +25,7 @@ _SCALAR = (
 
 def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
     group = next(iter(rewrites.values())).group
-    widths = {name: _WIDTHS[name] for name in group.words & _WIDTHS.keys()}
+    widths = {name: width for name, width in _WIDTHS.items() if name in group.words}
     for name in list(widths):
         if any(_defines_struct(file.code, name) for file in rewrites):
             del widths[name]
@@ -42,16 +42,19 @@ def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
         for word in code.occurrences("operator"):
             if not rewrite.is_for_rocm(word.start):
                 _prefer_operator(rewrite, word, widths)
-        for word in code.occurrences(*sorted(code.words & widths.keys())):
+        for word in code.occurrences(*sorted(code.words.intersection(widths))):
             if "struct" in code.words and word.text in _WIDTHS:
                 _drop_struct_keyword(rewrite, word)
-            if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{", word.end):
+            if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{|\) ?\{", word.end):
                 _complete_initialisers(rewrite, word, widths[word.text])
 
 
 def _defines_struct(code: Code, name: str) -> bool:
     """Some programs have a `struct cuComplex` of their own."""
-    return name.startswith("cu") and re.search(rf"\b(?:struct|class)\s+{name}\s*\{{", code.text) is not None
+    words = code.occurrences(name) if name.startswith("cu") else ()
+    return any(
+        code.before(word.start).text == "struct" and code.after(word.end).text == "{" for word in words
+    )
 
 
 def _drop_struct_keyword(rewrite: Rewrite, word: Word) -> None:
@@ -63,7 +66,7 @@ def _drop_struct_keyword(rewrite: Rewrite, word: Word) -> None:
 
 def _aliases(code: Code, widths: dict[str, int]) -> dict[str, int]:
     found = {}
-    for word in code.occurrences("typedef", "using", "define"):
+    for word in code.occurrences("typedef", "using", "define") if code.words.intersection(widths) else ():
         alias = code.match(r"\s+(\w+)[ \t=]+(\w+)[ \t]*(?:[;\n]|\Z)", word.end)
         if alias:
             old, new = alias.groups() if word.text == "typedef" else reversed(alias.groups())
@@ -137,6 +140,12 @@ def _complete_initialisers(rewrite: Rewrite, word: Word, width: int) -> None:
     ):
         return
     offset = word.end
+    if code.text[offset] == ")":
+        opening = code.before(word.start)
+        caller = code.before(opening.start)
+        if opening.text != "(" or (caller.is_name and caller.text != "return"):
+            return
+        offset += 1  # a compound literal
     while declarator := code.match(
         r"\s*(?:const\s+)?(?:\w+\s*)?((?:\[[^\[\];]{0,80}\]\s*)*)(?:=\s*)?(?=[{,])", offset
     ):

@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import porter
+from porter.checker import run_program
 from porter.errors import PorterError
+from porter.output import manifest
 
 RUNTIME = "#include <hip/hip_runtime.h>\n"
 
@@ -49,6 +51,8 @@ def test_the_runtime_is_included_once_ahead_of_the_code(tmp_path, text, expected
         "#define EACH for (;;)\nvoid f() {\n#pragma unroll 4\nEACH {} }\n",
         'void f() { asm volatile("pause" ::: "memory"); }\n',
         "struct V { V operator+(float4); };\nV operator*(V, V);\n",
+        "namespace mine { int warpSize; }\nint f() { using mine::warpSize; return warpSize; }\n",
+        "void unnamed(float4) { return; }\n",
     ],
 )
 def test_text_that_is_not_cuda_s_stays(tmp_path, text):
@@ -66,11 +70,23 @@ void f(void** p) { CHECK(cudaMalloc(p, 4)); k<<<1, 1>>>(); CHECK_LAUNCH(); }
     )
 
 
+def test_cuda_names_in_defines_are_translated(tmp_path):
+    (tmp_path / "a.cu").write_text(
+        '__global__ void k() { printf("%d %s", LANES, NAME); }\nint main() { k<<<1, 1>>>(); WAIT(); }\n'
+    )
+    defines = ["LANES=warpSize", 'NAME="warpSize"', "WAIT=cudaDeviceSynchronize"]
+    out = tmp_path / "out"
+    porter.translate(tmp_path / "a.cu", to="hip", defines=defines, output=out)
+    (program,) = manifest.read(out).programs_in(out)
+    assert run_program(program, dialect="hip", wave_size=64).stdout == "32 warpSize"
+
+
 DIAGNOSED = [
     ("P0104", "warning", '#include "elsewhere.h"'),
     ("P0201", "error", "cudaGraphConditionalHandle handle;"),
     ("P0201", "error", "namespace cg = cooperative_groups; auto group = cg::this_cluster();"),
     ("P0201", "warning", "#ifdef USE_IT\ncudaGraphConditionalHandle handle;\n#endif"),
+    ("P0201", "error", "auto tile = cooperative_groups::tiled_partition<64>(block);"),
     ("P0202", "error", "#include <thrust/sort.h>"),
     ("P0203", "error", '__device__ void f() { asm volatile("wgmma.fence.sync.aligned;"); }'),
     ("P0204", "error", "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }"),

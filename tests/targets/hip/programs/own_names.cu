@@ -48,6 +48,9 @@ __device__ int lanes_given(int count, int warpSize) { return count / warpSize; }
 template <int warpSize> __device__ int lanes_fixed() { return warpSize; }
 
 __global__ void __launch_bounds__(2 * 32, 4) run(int* out, float* largest, double* sum, const int* one) {
+#ifdef NARROW
+    const int warpSize = 16;
+#endif
     int t = threadIdx.x, lanes = 2 * warpSize;
     {
         const int first = 1, warpSize = 7;

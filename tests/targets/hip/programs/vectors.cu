@@ -18,7 +18,7 @@ __global__ void run(float* out, unsigned limit) {
     colour += other;
     float seed = 8;
     struct float4 first{seed};
-    float3 turned = -float3{1, 2};
+    float3 turned = -(float3){1, 2};
     float2 flat[2] = {1, 2, 3}, cleared[3] = {0}, nested[2] = {{9}, {1, 2}};
     auto index = threadIdx.x;
     index += 2;
