@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from porter.checker import check_programs, run_program
+from porter.checker import Options, check_programs, run_program
 from porter.process import Limits
 from porter.program import Program, Unit
 
@@ -44,6 +44,6 @@ def judge(make_program, monkeypatch):
     def run(original, candidate, files=None, arguments=(), **limits):
         monkeypatch.setenv("HIPCC", "none")
         sides = make_program(original, "cuda", files), make_program(candidate, "hip")
-        return check_programs(*sides, target="hip", arguments=arguments, limits=Limits(**limits))
+        return check_programs(*sides, target="hip", options=Options(arguments, Limits(**limits)))
 
     return run

@@ -120,7 +120,10 @@ def check_builds(
 ) -> dict[str, CheckResult]:
     return {
         original.name: checker.check_programs(
-            original, candidate, target=target.name, arguments=tuple(map(str, arguments)), limits=limits
+            original,
+            candidate,
+            target=target.name,
+            options=checker.Options(tuple(map(str, arguments)), limits),
         )
         for original, candidate in _pairs(build, ported)
     }

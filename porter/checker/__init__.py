@@ -4,5 +4,6 @@ Nothing here uses the translator's parser or mappings: a fault that both shared 
 """
 
 from porter.checker.checking import check_programs, run_program
+from porter.checker.options import Options
 
-__all__ = ["check_programs", "run_program"]
+__all__ = ["Options", "check_programs", "run_program"]

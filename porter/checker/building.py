@@ -31,7 +31,7 @@ _LINE_MARKER = re.compile(r'^# \d+ ".*"(?: \d)*$', re.M)
 
 
 class Built(NamedTuple):
-    executable: Path | None  # None if the program has no `main`
+    command: tuple[str, ...] | None  # None if the program has no `main`
     kernels: tuple[str, ...]
     doubts: tuple[str, ...]
 
@@ -59,7 +59,7 @@ class Builder:
         kernels = tuple(dict.fromkeys(name for source in sources for name in source.kernels))
         doubts = tuple(dict.fromkeys(doubt for source in sources for doubt in source.doubts))
         try:
-            return Built(self._link([one.path for one in objects]), kernels, doubts)
+            return Built((str(self._link([one.path for one in objects])),), kernels, doubts)
         except BuildError as error:
             if any(source.has_main for source in sources) or not re.search(r"\b_?main\b", error.log):
                 raise

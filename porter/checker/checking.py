@@ -4,31 +4,27 @@ from __future__ import annotations
 
 import os
 import re
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
-from porter.checker import compiler, staging
-from porter.checker.building import Builder, Built, Dialect
-from porter.checker.compiler import BuildError, Cxx
+from porter.checker import compiler, executors
+from porter.checker.building import Built, Dialect
+from porter.checker.compiler import BuildError
+from porter.checker.executors import Executor, NoExecutor
 from porter.checker.judging import Judge, Judgement, find_fault_in_original
-from porter.checker.running import Executor, Run, Runner
+from porter.checker.options import Options, Trial
+from porter.checker.running import Run, runner_for
+from porter.checker.sources import Live, Source
 from porter.checker.values import TOLERANCE
 from porter.errors import PorterError
-from porter.process import Limits
 from porter.program import Program
 from porter.runners import hipcc
 from porter.verdict import CheckResult, Side
 
-_REFERENCE = Executor("cuda", 32)
-_EXECUTORS = {"hip": (Executor("hip", 64), Executor("hip", 32))}
-_DEFAULT_LIMITS = Limits()
+_DIALECTS: dict[str, Dialect] = {"hip": "hip"}
 _SEVERITY = ("match", "inconclusive", "mismatch")
-_NO_COMPILER = "install g++ or clang++, name one in CXX, or see `porter doctor`"
+_WORKERS = max(2, os.cpu_count() or 1)
 
 
 def check_programs(
@@ -36,74 +32,72 @@ def check_programs(
     candidate: Program,
     *,
     target: str,
-    arguments: Sequence[str] = (),
-    limits: Limits = _DEFAULT_LIMITS,
+    options: Options,
+    trials: Sequence[Trial] = (Trial(),),
 ) -> CheckResult:
-    executors = _EXECUTORS[target]
-    cxx = None if sys.platform == "win32" else compiler.find()
-    version = cxx.version if cxx else None
-    not_run = CheckResult(
-        "not_run", _REFERENCE.side(version), executors[0].side(version), tolerance=dict(TOLERANCE)
-    )
-    if sys.platform == "win32":
-        return replace(
-            not_run, cause="checking needs Linux or macOS", detail="on Windows, run porter inside WSL"
+    try:
+        reference, others = (
+            executors.choose("cuda", options.device),
+            executors.choose(_DIALECTS[target], options.device),
         )
-    if cxx is None:
-        return replace(not_run, cause="there is no C++ compiler", detail=_NO_COMPILER)
-
-    workers = max(2, os.cpu_count() or 1)
-    with ThreadPoolExecutor(workers) as pool:
-        building = (
-            pool.submit(_build, cxx, original, [_REFERENCE]),
-            pool.submit(_build, cxx, candidate, executors),
-        )
-        not_run = replace(not_run, compiled=pool.submit(hipcc.compile_program, candidate).result())
+    except NoExecutor as lack:
+        nowhere = Side("none", "none", None)
+        return CheckResult("not_run", nowhere, nowhere, lack.args[0], lack.args[1], tolerance=dict(TOLERANCE))
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        building = pool.submit(build, original, reference), pool.submit(build, candidate, others)
+        compiled = pool.submit(hipcc.compile_program, candidate).result()
         ours, theirs = (future.result() for future in building)
-        compiler.trim_cache()
-        if obstacle := _find_obstacle(not_run, ours, theirs):
-            return obstacle
-        assert isinstance(ours, list) and isinstance(theirs, list)
-        with _runner(original, arguments, limits) as runner:
-            planned = list(zip((_REFERENCE, *executors), (*ours, *theirs), strict=True))
-            running = [pool.submit(runner.run, *one) for one in planned[:workers]]
-            reference = running[0].result()
-            fault = find_fault_in_original(reference, runner)
-            if not fault:  # runs that had to wait for a core are of no use without a reference
-                running += [pool.submit(runner.run, *one) for one in planned[workers:]]
-            runs = [future.result() for future in running[1:]]
-            judge = Judge(runner, reference)
-            judgements = [fault] * len(runs) if fault else [judge.judge(run) for run in runs]
-            return _conclude(not_run, cxx, reference, runs, judgements)
+    compiler.trim_cache()
+    sides = [Side(one.name, one.device, one.compiler) for one in (reference[0], others[0])]
+    not_run = CheckResult("not_run", sides[0], sides[1], compiled=compiled, tolerance=dict(TOLERANCE))
+    if obstacle := _find_obstacle(not_run, ours, theirs):
+        return obstacle
+    assert isinstance(ours, list) and isinstance(theirs, list)
+    with runner_for(original, options) as runner:
+        candidates = [Live(runner, *pair) for pair in zip(others, theirs, strict=True)]
+        return replace(
+            compare(Live(runner, reference[0], ours[0]), candidates, trials, options), compiled=compiled
+        )
+
+
+def compare(
+    reference: Source, candidates: Sequence[Source], trials: Sequence[Trial], options: Options
+) -> CheckResult:
+    """Every source must be able to run the first trial."""
+    trial, sources = trials[0], [reference, *candidates]
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        running = [pool.submit(source.run, trial) for source in sources[:_WORKERS]]
+        original = running[0].result()
+        assert original is not None
+        fault = find_fault_in_original(original, options.limits)
+        if not fault:  # runs that had to wait for a core are of no use without a reference
+            running += [pool.submit(source.run, trial) for source in sources[_WORKERS:]]
+        runs = [run for future in running[1:] if (run := future.result())]
+    judge = Judge(reference, trial, original, options.limits)
+    judgements = [fault or judge.judge(source, run) for source, run in zip(candidates, runs, strict=False)]
+    return _conclude(original, runs, judgements)
 
 
 def run_program(
     program: Program, *, dialect: Dialect, wave_size: int = 32, arguments: Sequence[str] = ()
 ) -> Side:
-    """One side alone."""
-    cxx = compiler.find()
-    if cxx is None:
-        raise PorterError(f"there is no C++ compiler: {_NO_COMPILER}")
-    executor = Executor(dialect, wave_size)
-    built = _build(cxx, program, [executor])
-    if isinstance(built, BuildError):
-        raise PorterError(f"{program.name} does not build: {built.cause}\n{built.log}")
-    if built[0].executable is None:
-        raise PorterError(f"{program.name} has no main")
-    with _runner(program, arguments, _DEFAULT_LIMITS) as runner:
-        return runner.run(executor, built[0]).side(cxx.version)
-
-
-@contextmanager
-def _runner(program: Program, arguments: Sequence[str], limits: Limits) -> Iterator[Runner]:
-    with tempfile.TemporaryDirectory(prefix="porter-check-", ignore_cleanup_errors=True) as scratch:
-        yield Runner(Path(scratch), staging.find_inputs(program, arguments), arguments, limits)
-
-
-def _build(cxx: Cxx, program: Program, executors: Sequence[Executor]) -> list[Built] | BuildError:
-    builder = Builder(cxx, program, executors[0].dialect)
+    """One side alone, on the emulator."""
     try:
-        return [builder.build(executor.wave_size) for executor in executors]
+        executor = next(one for one in executors.choose(dialect, "cpu") if one.wave_size == wave_size)
+        built = executor.build(program)
+    except NoExecutor as lack:
+        raise PorterError(": ".join(lack.args)) from lack
+    except BuildError as error:
+        raise PorterError(f"{program.name} does not build: {error.cause}\n{error.log}") from error
+    if built.command is None:
+        raise PorterError(f"{program.name} has no main")
+    with runner_for(program, Options(arguments)) as runner:
+        return runner.run(executor, built, Trial()).side
+
+
+def build(program: Program, runners: Sequence[Executor]) -> list[Built] | BuildError:
+    try:
+        return [executor.build(program) for executor in runners]
     except BuildError as error:
         return error
 
@@ -125,7 +119,7 @@ def _find_obstacle(
             result, cause=cause, detail=_first_errors(candidate.log), candidate_builds=bool(compiled)
         )
     for role, built in (("original", original[0]), ("candidate", candidate[0])):
-        if built.executable is None:
+        if built.command is None:
             detail = "nothing launches its kernels; check a program that does"
             return replace(
                 result, cause=f"the {role} has no main", detail=detail, never_launched=built.kernels
@@ -139,28 +133,26 @@ def _first_errors(log: str) -> str:
     return "\n".join(line[:300] for line in lines[first : first + 8])
 
 
-def _conclude(
-    result: CheckResult, cxx: Cxx, reference: Run, runs: Sequence[Run], judgements: Sequence[Judgement]
-) -> CheckResult:
+def _conclude(reference: Run, runs: Sequence[Run], judgements: Sequence[Judgement]) -> CheckResult:
     run, worst = max(zip(runs, judgements, strict=True), key=lambda pair: _SEVERITY.index(pair[1].verdict))
     cause = worst.cause
     if any(one.verdict != worst.verdict for one in judgements):
-        cause = f"{cause}, at {run.executor.wave_size} lanes"
+        cause = f"{cause}, at {run.wave_size} lanes"
     errors = [one.largest_error for one in judgements if one.largest_error is not None]
     warnings = [f"in the original, {hazard}" for hazard in reference.trace.hazards]
     warnings += [warning for one in judgements for warning in one.warnings]
     launched = set(reference.trace.launches)
-    return replace(
-        result,
+    return CheckResult(
         verdict=worst.verdict,
+        tolerance=dict(TOLERANCE),
         cause=cause,
         detail=worst.detail or None,
         difference=worst.difference,
-        original=reference.side(cxx.version),
-        candidate=run.side(cxx.version),
-        candidate_runs=tuple(one.side(cxx.version) for one in runs),
+        original=reference.side,
+        candidate=run.side,
+        candidate_runs=tuple(one.side for one in runs),
         largest_error=max(errors, default=None),
         compared=tuple(worst.compared),
-        never_launched=tuple(name for name in reference.built.kernels if name not in launched),
+        never_launched=tuple(name for name in reference.kernels if name not in launched),
         warnings=tuple(dict.fromkeys(warnings)),
     )

@@ -8,8 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from porter.checker import memory, text
-from porter.checker.running import NO_PROBE, Probe, Run, Runner
+from porter.checker.options import NO_PROBE, Probe, Trial
+from porter.checker.running import Run
+from porter.checker.self_tests import reported_failure
+from porter.checker.sources import Source
 from porter.checker.values import TOLERANCE
+from porter.process import Limits
 from porter.verdict import Difference, Verdict
 
 _LARGEST_TEXT_FILE = 32 << 20
@@ -26,14 +30,14 @@ class Judgement:
     warnings: list[str] = field(default_factory=list)
 
 
-def find_fault_in_original(run: Run, runner: Runner) -> Judgement | None:
+def find_fault_in_original(run: Run, limits: Limits) -> Judgement | None:
     """Two runs that fail alike show nothing, so a reference must have ended well."""
-    if unfinished := _unfinished(run, runner, "original"):
+    if unfinished := _unfinished(run, limits, "original"):
         return unfinished
-    last_words = "\n".join((run.stderr.strip() or run.stdout.strip()).splitlines()[-3:])[-600:]
+    last_words = "\n".join((run.side.stderr.strip() or run.side.stdout.strip()).splitlines()[-3:])[-600:]
     if run.crash:
         return Judgement("inconclusive", "the original crashes", f"{run.crash}\n{last_words}".strip())
-    if line := run.reported_failure:
+    if line := reported_failure(f"{run.side.stdout}\n{run.side.stderr}"):
         return Judgement("inconclusive", "the original fails its own test", f"it prints: {line}")
     if run.finished.exit_code:
         detail = f"its exit status is {run.finished.exit_code}; program arguments go after `--`\n{last_words}"
@@ -41,15 +45,15 @@ def find_fault_in_original(run: Run, runner: Runner) -> Judgement | None:
     return None
 
 
-def _unfinished(run: Run, runner: Runner, role: str) -> Judgement | None:
+def _unfinished(run: Run, limits: Limits, role: str) -> Judgement | None:
     if lacking := run.trace.unsupported:
         return Judgement("inconclusive", f"the emulator lacks {lacking.what}", f"the {role} needs {lacking}")
     if run.finished.stopped is None:
         return None
     detail = {
-        "time": f"stopped after {runner.limits.seconds:g} s; shrink its work or raise --timeout",
-        "memory": f"stopped at {runner.limits.memory_bytes >> 20} MB; shrink its work or raise --memory",
-        "output": f"stopped after printing {runner.limits.output_bytes >> 20} MB",
+        "time": f"stopped after {limits.seconds:g} s; shrink its work or raise --timeout",
+        "memory": f"stopped at {limits.memory_bytes >> 20} MB; shrink its work or raise --memory",
+        "output": f"stopped after printing {limits.output_bytes >> 20} MB",
     }[run.finished.stopped]
     return Judgement("inconclusive", f"the {role} passes the {run.finished.stopped} limit", detail)
 
@@ -57,25 +61,29 @@ def _unfinished(run: Run, runner: Runner, role: str) -> Judgement | None:
 class Judge:
     """Where the sides differ, it runs the original in other ways, to see what the original leaves open."""
 
-    def __init__(self, runner: Runner, original: Run) -> None:
-        self._runner = runner
+    def __init__(self, reference: Source, trial: Trial, original: Run, limits: Limits) -> None:
+        self._reference = reference
+        self._trial = trial
+        self._limits = limits
         self._original = original
 
-    def judge(self, candidate: Run) -> Judgement:
-        if unfinished := _unfinished(candidate, self._runner, "candidate"):
-            was_quick = self._original.finished.seconds * 20 < self._runner.limits.seconds
+    def judge(self, source: Source, candidate: Run) -> Judgement:
+        if unfinished := _unfinished(candidate, self._limits, "candidate"):
+            was_quick = self._original.finished.seconds * 20 < self._limits.seconds
             if candidate.finished.stopped != "time" or not was_quick:
                 return unfinished
             ended = f"ends after {self._original.finished.seconds:.2g} s"
-            stopped = f"still runs after {self._runner.limits.seconds:g} s"
+            stopped = f"still runs after {self._limits.seconds:g} s"
             return Judgement(
                 "mismatch", "the candidate does not end", None, Difference("the end", ended, stopped)
             )
         if candidate.crash:
             difference = Difference("the end", "exit status 0", candidate.crash)
-            return Judgement("mismatch", "the candidate crashes", candidate.stderr.strip()[-600:], difference)
+            return Judgement(
+                "mismatch", "the candidate crashes", candidate.side.stderr.strip()[-600:], difference
+            )
 
-        buffers = self._compare_memory(candidate)
+        buffers = self._compare_memory(source, candidate)
         judgement = Judgement("match", largest_error=buffers.largest_error, warnings=buffers.notes[:5])
         judgement.compared = ["exit status", "output", *_describe_scope(buffers, len(self._original.files))]
         printed = list(_output_changes(self._original, candidate, buffers.largest_error))
@@ -93,16 +101,16 @@ class Judge:
             judgement.detail, judgement.difference = found.detail, found.difference
         return judgement
 
-    def _compare_memory(self, candidate: Run, probe: Probe = NO_PROBE) -> memory.MemoryComparison:
+    def _compare_memory(
+        self, source: Source, candidate: Run, probe: Probe = NO_PROBE
+    ) -> memory.MemoryComparison:
         original = self._original
         result = memory.compare(original.trace, candidate.trace)
         if result.lacking and all(one.may_be_rounding for one in result.disagreements):
             pairs = result.unequal
-            ours = self._runner.run(original.executor, original.built, wanted={one.hash for one, _ in pairs})
-            theirs = self._runner.run(
-                candidate.executor, candidate.built, probe, {one.hash for _, one in pairs}
-            )
-            if ours.trace.is_complete and theirs.trace.is_complete:
+            ours = self._reference.run(self._trial, NO_PROBE, {one.hash for one, _ in pairs})
+            theirs = source.run(self._trial, probe, {one.hash for _, one in pairs})
+            if ours and theirs and ours.trace.is_complete and theirs.trace.is_complete:
                 return memory.compare(ours.trace, theirs.trace)
         return result
 
@@ -148,9 +156,9 @@ class Judge:
                 return Judgement("inconclusive", f"the {role} launches no kernel")
             if not run.trace.effects:
                 return Judgement("inconclusive", f"the {role}'s kernels change no memory and print nothing")
-            if run.built.doubts:
+            if run.doubts:
                 return Judgement(
-                    "inconclusive", "the emulator can't keep host and device code apart", run.built.doubts[0]
+                    "inconclusive", "the emulator can't keep host and device code apart", run.doubts[0]
                 )
         if buffers.lacking:
             which = memory.describe(buffers.lacking[0][0].allocation)
@@ -170,17 +178,18 @@ class Judge:
             )
         return None
 
-    def _probe(self, probe: Probe) -> Run:
-        return self._runner.run(self._original.executor, self._original.built, probe)
+    def _probe(self, probe: Probe) -> Run | None:
+        return self._reference.run(self._trial, probe)
 
     @cached_property
     def _incidental_places(self) -> set[text.Place]:
         """The printed numbers that follow the clock or the device's description, while memory does not."""
         places: set[text.Place] = set()
         for probe in (Probe(vary_clocks_and_properties=True), Probe(reported_wave_size=64)):
-            run = self._probe(probe)
+            if (run := self._probe(probe)) is None:
+                continue
             buffers = memory.compare(self._original.trace, run.trace)
-            same_lines = run.stdout.count("\n") == self._original.stdout.count("\n")
+            same_lines = run.side.stdout.count("\n") == self._original.side.stdout.count("\n")
             if (
                 run.finished.ok
                 and same_lines
@@ -194,11 +203,11 @@ class Judge:
     @cached_property
     def _unsettled(self) -> tuple[set[int], set[tuple[str, int]]]:
         """The buffers and lines that change when the original's threads run in reverse."""
-        probe = Probe(reverse_order=True)
+        probe = Probe(order=1)
         run = self._probe(probe)
-        if run.finished.stopped or run.crash:
+        if run is None or run.finished.stopped or run.crash:
             return set(), set()
-        buffers = self._compare_memory(run, probe)
+        buffers = self._compare_memory(self._reference, run, probe)
         changed = {one.buffer for one in buffers.disagreements} | {
             one.allocation.id for one, _ in buffers.lacking
         }
@@ -208,8 +217,8 @@ class Judge:
 def _output_changes(original: Run, candidate: Run, memory_error: float) -> Iterator[text.Changed]:
     # Where memory differs within the tolerance, so may a printed error that is near zero.
     slack = TOLERANCE["float32"] if memory_error else 0.0
-    yield from text.changes("stdout", original.stdout, candidate.stdout, slack=slack)
-    yield from text.changes("stderr", original.stderr, candidate.stderr, slack=slack)
+    yield from text.changes("stdout", original.side.stdout, candidate.side.stdout, slack=slack)
+    yield from text.changes("stderr", original.side.stderr, candidate.side.stderr, slack=slack)
     for name in sorted(original.files.keys() & candidate.files.keys()):
         ours, theirs = _text_of(original, name), _text_of(candidate, name)
         if ours is not None and theirs is not None:

@@ -163,7 +163,7 @@ def _errors(ours: NDArray[np.float64], theirs: NDArray[np.float64], scale: float
     with np.errstate(all="ignore"):
         # A buffer full of sentinels such as FLT_MAX has a huge median, which must not excuse its real values.
         floor = np.minimum(scale, _LARGEST_SCALE_RATIO * np.maximum(np.abs(ours), 1.0))
-        errors = np.abs(ours - theirs) / (np.abs(ours) + floor)
+        errors: NDArray[np.float64] = np.abs(ours - theirs) / (np.abs(ours) + floor)
     errors[np.isnan(errors)] = np.inf
     errors[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0.0
     return errors

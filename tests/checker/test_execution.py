@@ -29,7 +29,7 @@ def test_fibers_and_launches_on_arm64(make_program, monkeypatch, name, printed):
     monkeypatch.setenv("CXX", "aarch64-linux-gnu-g++")
     program = make_program((PROGRAMS / f"{name}.cu").read_text(), files=EXPECT)
     built = Builder(compiler.find(), program, "cuda").build(32)
-    command = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", built.executable]
+    command = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", *built.command]
     assert subprocess.run(command, capture_output=True, text=True, timeout=300).stdout == printed + "\n"
 
 

@@ -146,7 +146,7 @@ bool finish_thread() {
 }
 
 void run_grid(const BoundKernel& bound, const Configuration& configuration) {
-    static const bool reverse_order = setting("PORTER_REVERSE_ORDER", 0);
+    static const bool reverse_order = setting("PORTER_ORDER", 0);
     static const unsigned lanes = setting("PORTER_WAVE_SIZE", 32);
     const Shape &grid = configuration.grid, &block = configuration.block;
     kernel = &bound;

@@ -16,7 +16,7 @@ long long setting(const char* name, long long otherwise) {
 
 const Settings& settings() {
     static const Settings chosen = {unsigned(setting("PORTER_REPORTED_WAVE_SIZE", setting("PORTER_WAVE_SIZE", 32))),
-                                    setting("PORTER_PROBING", 0) != 0};
+                                    setting("PORTER_VARY_CLOCKS_AND_PROPERTIES", 0) != 0};
     return chosen;
 }
 

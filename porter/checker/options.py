@@ -1,0 +1,70 @@
+"""What a user asks of a check, and the ways in which a check varies a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from porter.process import Limits
+
+Device = Literal["auto", "cpu", "gpu"]
+
+
+@dataclass(frozen=True)
+class Options:
+    arguments: Sequence[str] = ()
+    limits: Limits = field(default_factory=Limits)
+    stdin: bytes | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)  # all that a program gets of the user's
+    data: Sequence[Path] = ()  # folders that a program may read
+    thorough: bool = False
+    max_launches: int | None = None
+    kernels: Sequence[str] = ()  # if any, only these are checked
+    device: Device = "auto"
+    progress: Callable[[str], None] | None = None  # called from any thread, with a line on the work in hand
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One input for both sides. A program has one, and a kernel without a program may have many."""
+
+    stage: str = "default"
+    label: str = ""  # such as "n = 33"
+    arguments: Sequence[str] = ()  # after those of the options
+    files: Mapping[str, Path] = field(default_factory=dict)  # put in the working folder under these names
+    tolerance: Mapping[str, float] = field(default_factory=dict)  # replaces the defaults, by type
+
+
+class Probe(NamedTuple):
+    """A way to run a side differently, to learn what its results depend on."""
+
+    order: int = 0  # of threads and blocks: 0 is ascending, 1 descending, and others seed a shuffle
+    poison_fresh: bool = False  # new device and shared memory holds no zeros
+    poison_guards: bool = False  # nor does the memory around each buffer
+    seed: int = 0  # changes rand, time and random_device
+    vary_clocks_and_properties: bool = False
+    reported_wave_size: int = 0
+    watch_every_launch: bool = False
+    max_launches: int = 0
+    repetition: int = 0  # changes nothing, but asks for a run of its own
+    capture: tuple[str, ...] = ()  # the kernels whose launches to save in the run's folder; "*" is all
+    replay: Path | None = None  # a saved launch to run in place of `main`
+
+    def environment(self) -> dict[str, str]:
+        """As PORTER_ORDER=1, for each field that is set."""
+        return {
+            f"PORTER_{name.upper()}": _as_text(value)
+            for name, value in self._asdict().items()
+            if value and name != "repetition"
+        }
+
+
+NO_PROBE = Probe()
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(value)
+    return str(int(value)) if isinstance(value, bool) else str(value)

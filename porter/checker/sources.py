@@ -1,0 +1,34 @@
+"""Where a side's runs come from."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Protocol
+
+from porter.checker.building import Built
+from porter.checker.executors import Executor
+from porter.checker.options import NO_PROBE, Probe, Trial
+from porter.checker.running import Run, Runner
+
+
+class Source(Protocol):
+    def run(self, trial: Trial, probe: Probe = NO_PROBE, wanted: Collection[int] = ()) -> Run | None:
+        """None if it can't run that way. `wanted` holds the hashes of snapshots whose bytes are needed."""
+
+
+class Live:
+    """Runs a built program when asked, and only once for each way."""
+
+    def __init__(self, runner: Runner, executor: Executor, built: Built) -> None:
+        self._runner = runner
+        self._executor = executor
+        self._built = built
+        self._runs: dict[tuple[Trial, Probe, frozenset[int]], Run] = {}
+
+    def run(self, trial: Trial, probe: Probe = NO_PROBE, wanted: Collection[int] = ()) -> Run | None:
+        if not self._executor.supports(probe):
+            return None
+        key = trial, probe, frozenset(wanted)
+        if key not in self._runs:
+            self._runs[key] = self._runner.run(self._executor, self._built, trial, probe, wanted)
+        return self._runs[key]
