@@ -23,7 +23,7 @@ LOCKSTEP = Kind("P0306", "warning", "use shuffles, or put __syncwarp() between t
 ROCM_BRANCH = Kind("P0307", "warning", "check that it agrees with the rest, where a warp has 32 lanes")
 TOOLKIT_MACRO = Kind("P0308", "warning", "decide which branch the port should take, and remove the test")
 OPERATOR = Kind("P0309", "warning", "")
-UNRECORDED_LAUNCH = Kind("P0310", "warning", "call hipGetLastError() directly after the launch")
+UNRECORDED_ERROR = Kind("P0310", "warning", "check the status, or read the last error, directly afterwards")
 ARCHITECTURE = Kind(
     "P0311", "warning", "check that the value suits AMD GPUs; -DPORTER_CUDA_ARCH overrides it"
 )

@@ -47,13 +47,19 @@ def _initialises(rewrite: Rewrite, word: Word, type_name: str) -> bool:
     )
 
 
+def _is_overloaded(name: str) -> bool:
+    """Of CUDA's functions, those of the math library can't choose an overload for such an object."""
+    return name == "printf" or (
+        name in hip_table() and not name.startswith(("make_", "atomic", "__", "dim3"))
+    )
+
+
 def _depends_on_type(group: Group, callee: str) -> bool:
-    if not callee or callee.startswith(("make_", "atomic", "__", "dim3")):
-        return False
-    if callee == "printf" or callee in hip_table():
-        return True
+    if not callee or _is_overloaded(callee):
+        return bool(callee)
     if callee in group.macros:
-        return any("printf" in file.code[macro.body] for file, macro in group.macros[callee])
+        bodies = " ".join(file.code[macro.body] for file, macro in group.macros[callee])
+        return any(_is_overloaded(name) for name in re.findall(r"\b(\w+)\s*\(", bodies))
     return any(
         "template" in file.code.lead_in(start) for file in group.files for start in file.code.find(callee)[:3]
     )

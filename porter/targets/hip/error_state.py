@@ -38,7 +38,7 @@ class ErrorRules:
             arguments = code.brackets_after(launch.closing.end)
             if not arguments:
                 message = "before ROCm 7, the next call that succeeds clears an error from this launch"
-                rewrite.report(codes.UNRECORDED_LAUNCH, launch.opening, message)
+                rewrite.report(codes.UNRECORDED_ERROR, launch.opening, message)
             elif not self._is_read_next(code, launch.opening.start, arguments.end):
                 rewrite.edits.insert(arguments.end, ", porter::record_launch()")
                 self._use(rewrite, "record_launch")

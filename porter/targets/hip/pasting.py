@@ -64,6 +64,9 @@ def translate_paste(paste: Paste) -> None:
         message = "no use of this macro was found, so only the prefix of the pasted name is translated"
         rewrite.report(codes.PASTED_NAME, first, message)
         return
+    if rewrite.group.keeps_errors and any(_may_fail_unseen(name) for name in formed):
+        message = "before ROCm 7, the next call that succeeds clears an error from a call that is named here"
+        rewrite.report(codes.UNRECORDED_ERROR, first, message)
     ported = {name: _ported_name(rewrite, name, first) for name in formed}
     if all(name == new for name, new in ported.items()):
         return
@@ -75,6 +78,12 @@ def translate_paste(paste: Paste) -> None:
     rewrite.helpers.add("")  # no stock part, but the file must include porter_hip.h
     for name, hip in ported.items():
         rewrite.group.header_lines[f"#define ported_{name} {hip}"] = None
+
+
+def _may_fail_unseen(name: str) -> bool:
+    """Whether a pasted name looks like a runtime function's. Calls of those don't record their errors."""
+    pattern = r"cuda(?!Error|Success|Memcpy\w+To(?:Host|Device)$|\w+_t$)[A-Z]\w*"
+    return name in hip_table() and name not in names.ERROR_READERS and re.fullmatch(pattern, name) is not None
 
 
 def _ported_name(rewrite: Rewrite, name: str, place: Word) -> str:

@@ -16,7 +16,7 @@ _WIDTHS = {f"{element}{width}": width for element in _ELEMENTS for width in (1, 
     ("cuComplex", "cuFloatComplex", "cuDoubleComplex"), 2
 )
 _HALVES = frozenset("half half2 __half __half2 __nv_bfloat16 __nv_bfloat162 nv_bfloat16 nv_bfloat162".split())
-_OPERATOR = r"\s*(\+\+|--|(?:<<|>>|[-+*/%&|^])=?|[=!]=|~)\s*(?=\()"
+_OPERATOR = r"\s*(\+\+|--|(?:<<|>>|[-+*/%&|^])=?|[=!]=|~|\w+(?:\s*##\s*=)?)\s*(?=\()"
 _SCALAR = (
     r"(?:const\s+)?(?:unsigned\s+)?(?:float|double|int|uint|unsigned|long|short|size_t)\b"
     r"[\s&]*(?:const\b[\s&]*)?(\w*)"
@@ -35,9 +35,8 @@ def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
     for _ in range(2):  # an alias, and an alias of that
         for file in rewrites:
             widths.update(_aliases(file.code, widths))
+    is_template_argument = False
     for rewrite in rewrites.values():
-        if rewrite.is_c:
-            continue
         code = rewrite.code
         for word in code.occurrences("operator"):
             if not rewrite.is_for_rocm(word.start):
@@ -47,6 +46,26 @@ def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
                 _drop_struct_keyword(rewrite, word)
             if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{|\) ?\{", word.end):
                 _complete_initialisers(rewrite, word, widths[word.text])
+            if widths[word.text] > 1 and code.text.startswith((">", ","), word.end):
+                is_template_argument |= code.text.endswith("<", 0, word.start) or code.text[word.end] == ">"
+    if is_template_argument:
+        for rewrite in rewrites.values():
+            _warn_of_generic_initialisers(rewrite)
+
+
+def _warn_of_generic_initialisers(rewrite: Rewrite) -> None:
+    """`T v{1}`, in a program where T may be a vector type."""
+    code = rewrite.code
+    parameters = {
+        code.after(word.end).text
+        for word in code.occurrences("typename", "class")
+        if code.before(word.start).text in ("<", ",")
+    }
+    for word in code.occurrences(*sorted(parameters)):
+        value = code.match(r"(?: +\w+)? *\{ *([^{},;\s][^{},;]{0,80})\}", word.end)
+        if value and re.fullmatch(r"-?[\d.]*[1-9][\w.]* *", value.group(1)):
+            message = f"if {word.text} is a vector type, CUDA sets x alone, while HIP sets every component"
+            rewrite.report(codes.DIFFERS, Span(word.start, value.end()), message, "set x by assignment")
 
 
 def _defines_struct(code: Code, name: str) -> bool:
@@ -80,7 +99,8 @@ def _prefer_operator(rewrite: Rewrite, word: Word, widths: dict[str, int]) -> No
     code = rewrite.code
     symbol = code.match(_OPERATOR, word.end)
     parameters = code.brackets_after(symbol.end()) if symbol else None
-    if not symbol or not parameters:
+    macro = code.macro_at(word.start)
+    if not symbol or not parameters or (symbol.group(1)[0].isalpha() and not macro):
         return
     lead = code.lead_in(word.start)
     block = block_around(code, word.start)
@@ -89,7 +109,6 @@ def _prefer_operator(rewrite: Rewrite, word: Word, widths: dict[str, int]) -> No
     operands = [code[item] for item in code.items(parameters)]
     types = [next(iter(re.findall(r"\b(?!const\b|volatile\b)\w+", operand)), "") for operand in operands]
     scalars = [re.fullmatch(_SCALAR, operand) for operand in operands]
-    macro = code.macro_at(word.start)
     generic = re.findall(r"\b(?:class|typename)\s+(\w+)", lead)
     if (
         generic
@@ -105,22 +124,21 @@ def _prefer_operator(rewrite: Rewrite, word: Word, widths: dict[str, int]) -> No
         return
     rewrite.edits.insert(word.start, "PORTER_PREFERRED ")
     rewrite.helpers.add("preferred")
-    width = max(widths.get(name, 0) for name in types)
     scalar = next((found.group(1) for found in scalars if found), "")
     body = code.brackets_after(parameters.end, "{")
-    # HIP's converts the scalar to the element type first.
-    truncates = {"float", "double"} & set(types) and any(t in _WIDTHS and t[0] not in "fdc" for t in types)
-    if (
-        scalar
-        and width
-        and body
-        and (truncates or not _is_componentwise(code[body], symbol.group(1), scalar, width))
-    ):
-        message = (
-            f"given a scalar of another type, HIP's own operator{symbol.group(1)} is chosen instead of this"
-        )
+    width = max(widths.get(name, 0) for name in types)
+    if not (scalar and body and width):
+        return
+    if _truncates_scalar(types) or not _is_componentwise(code[body], symbol.group(1), scalar, width):
+        message = f"given a scalar of another type, HIP's own operator{symbol.group(1)} is chosen instead"
         help = "HIP's works component by component; at each use, pass exactly the declared scalar type"
         rewrite.report(codes.OPERATOR, word, message, help)
+
+
+def _truncates_scalar(types: list[str]) -> bool:
+    """HIP's operators first convert the scalar to the vector's element type."""
+    has_integers = any(name in _WIDTHS and not name.startswith(("float", "double", "cu")) for name in types)
+    return has_integers and ("float" in types or "double" in types)
 
 
 def _is_componentwise(body: str, symbol: str, scalar: str, width: int) -> bool:

@@ -103,6 +103,16 @@ DIAGNOSED = [
     ("P0309", "warning", "float2 operator*(float2 a, float s) { return {a.x * s, a.y}; }"),
     ("P0309", "warning", "float2 v; template <class T> T operator+(const T& a, const T& b);"),
     ("P0310", "warning", "#define RUN(k) k<<<1, 1>>>\nint status = cudaGetLastError();"),
+    (
+        "P0310",
+        "warning",
+        "#define API(n) cuda##n\nvoid f() { API(Free)(p); k<<<1, 1>>>(); g(); API(GetLastError)(); }",
+    ),
+    (
+        "P0301",
+        "warning",
+        "template <class T> T one() { T v{1}, zero{0}; return v; }\nauto v = one<float4>();",
+    ),
     ("P0311", "warning", "#if __CUDA_ARCH__ >= 700\n#define THREADS 1024\n#endif"),
     ("P0401", "note", "__global__ void __launch_bounds__(Size<1, 2>::value, warpSize) k() {}"),
 ]

@@ -1,7 +1,7 @@
 // Names of the user's that look like CUDA's, and overloads and polyfills of CUDA's functions.
 #include <cstdio>
 
-#if __CUDA_ARCH__ < 600 && defined(__CUDA_ARCH__)
+#if __CUDA_ARCH__ < 600  // as written for older GPUs; the host pass sees it too
 __device__ double atomicAdd(double* address, double value) { return *address = -1; }
 #endif
 #if __CUDA_ARCH__ < 350

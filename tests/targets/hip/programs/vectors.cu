@@ -2,10 +2,12 @@
 #include <cstdio>
 
 #define BOTH __host__ __device__ inline
+#define SMALLER(a, b) min(a, b)
 typedef float4 Colour;
 
 BOTH float2 operator*(float2 a, const float2& b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
-BOTH void operator+=(Colour& a, const Colour& b) { a.x += b.x, a.w += 1; }
+#define COUNTING(op) BOTH void operator op(Colour& a, const Colour& b) { a.x op b.x, a.w += 1; }
+COUNTING(+=)
 BOTH float3 operator-(const float3& a) { return {a.z, a.y, a.x}; }
 BOTH bool operator==(const int2& a, const int2& b) { return a.x == b.x; }
 BOTH float2 operator/(float2 a, float s) { return make_float2(a.x / s, a.y / s); }
@@ -25,7 +27,7 @@ __global__ void run(float* out, unsigned limit) {
     uint3 place = blockIdx;
     float results[] = {product.x, product.y, colour.x, colour.y, colour.w, first.x, first.w, turned.x,
                        flat[1].x, flat[1].y, cleared[2].y, nested[0].y, float(int2{1, 2} == int2{1, 3}),
-                       float(index + place.x), float(larger(blockDim.x, limit) + min(gridDim.x, limit))};
+                       float(index + place.x), float(larger(blockDim.x, limit) + SMALLER(gridDim.x, limit))};
     for (int i = 0; i < 15; ++i) out[i] = results[i];
 }
 
