@@ -33,10 +33,20 @@ template <class T> inline T replace(T* address, T value) {
 }
 
 template <Update update, class T> inline T atomic(T* address, Exactly<T> value) {
-    return replace(address, updated<update>(*address, value));
+    T old = replace(address, updated<update>(*address, value));
+    if constexpr (update == Update::Exch) {
+        porter_engine::ordered_by_atomics = true;
+    } else if constexpr (std::is_integral<T>::value) {
+        return T(porter_engine::observe_atomic(uint64_t(old)));
+    } else if constexpr (std::is_floating_point<T>::value) {
+        using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+        return bits_as<T>(Bits(porter_engine::observe_atomic(bits_as<Bits>(old))));
+    }
+    return old;
 }
 
 template <class T> inline T compare_and_swap(T* address, Exactly<T> expected, Exactly<T> value) {
+    porter_engine::ordered_by_atomics = true;
     return replace(address, same_bits(*address, expected) ? value : *address);
 }
 

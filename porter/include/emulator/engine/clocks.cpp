@@ -1,8 +1,11 @@
 // Replaces the clocks and the entropy that a program can read. Both sides of a check then print the same
 // timings and draw the same seeds. The definitions are weak, so that a program may bring its own.
 #include <stdint.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -14,7 +17,14 @@
 
 namespace {
 
-constexpr int64_t second = 1000000000, start_of_time = 1700000000 * second;
+constexpr int64_t second = 1000000000;
+
+// A seed moves the seconds and their fraction, since programs seed their generators from either.
+int64_t start_of_time() {
+    return 1700000000 * second + porter_engine::settings().seed % 10007 * (86413 * second + 1001000);
+}
+
+unsigned seed_offset() { return porter_engine::settings().seed * 1000003; }
 
 // The first reading is the same when probing, since it is often a seed.
 int64_t elapsed_nanoseconds() {
@@ -26,16 +36,35 @@ int64_t elapsed_nanoseconds() {
 
 [[maybe_unused]] unsigned next_entropy() {
     static std::atomic<uint64_t> draws{0};
-    uint64_t mixed = ++draws * 0x9e3779b97f4a7c15u;
-    return unsigned((mixed ^ (mixed >> 31)) * 0xd1342543de82ef95u >> 32);
+    return unsigned(porter_engine::scramble(++draws + (uint64_t(seed_offset()) << 32)) >> 32);
 }
 
 template <class Clock> typename Clock::time_point read_clock() {
-    std::chrono::nanoseconds now(start_of_time + elapsed_nanoseconds());
+    std::chrono::nanoseconds now(start_of_time() + elapsed_nanoseconds());
     return typename Clock::time_point(std::chrono::duration_cast<typename Clock::duration>(now));
 }
 
+// For programs that never seed them.
+__attribute__((constructor(101))) void seed_generators() {
+    if (!seed_offset()) return;
+    srandom(1 + seed_offset());
+    srand48(0);
+#ifndef __GLIBC__
+    srand(1 + seed_offset());
+#endif
+}
+
 }  // namespace
+
+unsigned long long porter_engine::real_nanoseconds() {
+#ifdef __APPLE__
+    return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
+#else
+    timespec now = {};
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return now.tv_sec * second + now.tv_nsec;
+#endif
+}
 
 double porter_engine::milliseconds() { return elapsed_nanoseconds() * 1e-6; }
 
@@ -56,14 +85,14 @@ PORTER_REPLACES unsigned std::random_device::operator()() { return next_entropy(
 extern "C" {
 
 PORTER_REPLACES int clock_gettime(clockid_t, timespec* reading) {
-    int64_t now = start_of_time + elapsed_nanoseconds();
+    int64_t now = start_of_time() + elapsed_nanoseconds();
     reading->tv_sec = now / second;
     reading->tv_nsec = now % second;
     return 0;
 }
 
 PORTER_REPLACES int gettimeofday(timeval* reading, void*) {
-    int64_t now = start_of_time + elapsed_nanoseconds();
+    int64_t now = start_of_time() + elapsed_nanoseconds();
     reading->tv_sec = now / second;
     reading->tv_usec = now % second / 1000;
     return 0;
@@ -72,12 +101,24 @@ PORTER_REPLACES int gettimeofday(timeval* reading, void*) {
 // It has its own count, so that srand(time(0)) doesn't depend on how often other clocks were read.
 PORTER_REPLACES time_t time(time_t* copy) {
     static std::atomic<time_t> readings{0};
-    time_t now = start_of_time / second + readings++;
+    time_t now = start_of_time() / second + readings++;
     if (copy) *copy = now;
     return now;
 }
 
-PORTER_REPLACES clock_t clock() { return clock_t(elapsed_nanoseconds() / (second / CLOCKS_PER_SEC)) + 1; }
+PORTER_REPLACES clock_t clock() {
+    return clock_t(elapsed_nanoseconds() / (second / CLOCKS_PER_SEC)) + 1 + seed_offset() % 1000000;
+}
+
+#ifdef __GLIBC__  // where rand and random are one generator
+PORTER_REPLACES void srand(unsigned seed) { srandom(seed + seed_offset()); }
+#endif
+
+PORTER_REPLACES void srand48(long seed) {
+    unsigned chosen = unsigned(seed) + seed_offset();
+    unsigned short state[] = {0x330e, static_cast<unsigned short>(chosen), static_cast<unsigned short>(chosen >> 16)};
+    seed48(state);
+}
 
 PORTER_REPLACES double omp_get_wtime() { return elapsed_nanoseconds() * 1e-9; }
 }

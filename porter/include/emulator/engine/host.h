@@ -30,6 +30,9 @@ void record_readback(const void* source, size_t row_bytes, size_t rows = 1, size
 // The runtime calls this after it copies into device memory, or sets it.
 void record_upload(const void* destination, size_t bytes);
 
+// The runtime calls this after a copy between the host and the device.
+void record_transfer(bool to_device, size_t bytes, unsigned long long nanoseconds);
+
 // Says that kernels reach `address` through `handle`, a texture or surface object.
 void record_handle(unsigned long long handle, const void* address);
 
@@ -72,10 +75,17 @@ void discard(const Launch& launch);
 struct Settings {
     unsigned wave_size;  // 32 or 64
     bool probing;        // vary whatever a program can't rely on: clocks, and descriptive device properties
+    unsigned order;      // of threads and blocks; see orders.cpp
+    unsigned seed;
+    bool poison_fresh, poison_guards, watch_every_launch;
+    unsigned long long max_launches;  // or 0
 };
 const Settings& settings();
 
 // A clock that advances by a fixed step on each reading, so that printed timings repeat.
 double milliseconds();
+
+// The machine's own monotonic clock, which programs never see.
+unsigned long long real_nanoseconds();
 
 }  // namespace porter_engine

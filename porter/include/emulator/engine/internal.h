@@ -11,6 +11,12 @@ namespace porter_engine {
 
 inline size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
+// Makes a count look random.
+inline uint64_t scramble(uint64_t count) {
+    uint64_t mixed = count * 0x9e3779b97f4a7c15u;
+    return (mixed ^ (mixed >> 31)) * 0xd1342543de82ef95u;
+}
+
 // Host threads take turns in the engine.
 std::unique_lock<std::recursive_mutex> take_turn();
 
@@ -21,6 +27,9 @@ void run_grid(const BoundKernel& kernel, const Configuration& configuration);
 
 // Names the running kernel and thread, or is empty in host code.
 std::string describe_place();
+
+// `kind` is "overrun" or "host_pointer". An empty `where` stands for the running thread.
+void record_hazard(const char* what, const char* kind, const std::string& where);
 
 void report_crashes();
 

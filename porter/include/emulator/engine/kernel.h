@@ -102,6 +102,9 @@ template <class... Parameters> struct Kernel {
 
 void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind, const char* layout);
 
+// The rewriter calls this once for each static shared variable.
+bool register_shared(const volatile void* address, size_t bytes);
+
 template <class T> T& declare_variable(const char* name, T& variable, Memory kind) {
     register_variable(name, __builtin_addressof(variable), sizeof variable, kind, layout_of<T>());
     return variable;

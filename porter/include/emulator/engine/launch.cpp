@@ -1,18 +1,21 @@
 // Takes a launch from the call of a kernel to its run, and traces it.
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "internal.h"
 #include "kernel.h"
 #include "memory.h"
+#include "shared_memory.h"
 #include "trace.h"
 
 namespace porter_engine {
 
-constexpr size_t most_shared_bytes = 256 << 10, shared_guard_bytes = 1024;
-alignas(1024) char dynamic_shared[most_shared_bytes + shared_guard_bytes];
+bool ordered_by_atomics;
 thread_local bool in_kernel;
 
 namespace {
@@ -23,7 +26,7 @@ thread_local unsigned pending_count;
 thread_local void** erased_arguments;
 
 const char* running_name;
-bool printed, anything_written;
+bool anything_printed, launch_printed, anything_written;
 
 std::string to_json(const Shape& shape) {
     return "[" + std::to_string(shape.x) + "," + std::to_string(shape.y) + "," + std::to_string(shape.z) + "]";
@@ -50,27 +53,108 @@ std::string describe_buffers(const BoundKernel& kernel, std::vector<Allocation*>
     return "[" + list + "]";
 }
 
-void warn_of_host_pointers(const BoundKernel& kernel) {
+void warn_of_host_pointers(const Launch& launch) {
+    const BoundKernel& kernel = *launch.kernel;
     for (size_t index = 0; index < kernel.argument_count; ++index) {
         const Argument& argument = kernel.arguments[index];
         uint64_t word = 0;
         if (argument.pointee_layout) memcpy(&word, argument.value, sizeof word);
-        if (word && !allocation_behind(word)) record_hazard("a kernel is given a pointer that is not in device memory");
+        if (!word || allocation_behind(word)) continue;
+        record_hazard("a kernel is given a pointer that is not in device memory", "host_pointer",
+                      std::string("kernel ") + launch.name);
     }
 }
 
-void run_guarded(const Launch& launch) {
-    if (launch.configuration.shared_bytes > most_shared_bytes) unsupported("more than 256 KB of shared memory");
-    char* guard = dynamic_shared + launch.configuration.shared_bytes;
-    memset(guard, 0, shared_guard_bytes);
-    running_name = launch.name;
-    in_kernel = true;
-    run_grid(*launch.kernel, launch.configuration);
-    in_kernel = false;
-    if (std::any_of(guard, guard + shared_guard_bytes, [](char byte) { return byte != 0; })) {
-        record_hazard("a kernel writes more dynamic shared memory than its launch asks for");
+// As a user would know it: by the parameter that points to it, if one does.
+std::string name_buffer(const BoundKernel& kernel, const Allocation& buffer) {
+    const char* name = kernel.parameters;
+    for (size_t index = 0; index < kernel.argument_count; ++index) {
+        const Argument& argument = kernel.arguments[index];
+        size_t length = strcspn(name, ",");
+        uint64_t word = 0;
+        if (argument.is_pointer) memcpy(&word, argument.value, sizeof word);
+        if (allocation_behind(word) == &buffer) return "buffer '" + std::string(name, length) + "'";
+        if (name[length]) name += length + 1;  // a pack has one name for all its arguments
+    }
+    return "buffer " + std::to_string(buffer.id);
+}
+
+// The guards of other buffers are checked when those are released.
+void check_guards_after(const Launch& launch, const std::vector<Allocation*>& buffers) {
+    for (const Allocation* buffer : buffers) {
+        check_guards(*buffer, name_buffer(*launch.kernel, *buffer) + " of kernel " + launch.name);
     }
 }
+
+// So that the checker can show progress, and knows where a run was when it had to stop it.
+void flush_now_and_then(bool is_due) {
+    constexpr uint64_t interval = 500000000;
+    static uint64_t last;
+    uint64_t now = real_nanoseconds();
+    if (!is_due && now - last < interval) return;
+    last = now;
+    flush_trace();
+}
+
+void run_timed(const Launch& launch) {
+    open_shared_memory(launch.configuration.shared_bytes);
+    running_name = launch.name;
+    launch_printed = ordered_by_atomics = false;
+    in_kernel = true;
+    uint64_t start = real_nanoseconds();
+    run_grid(*launch.kernel, launch.configuration);
+    write(event("timing").add("nanoseconds", real_nanoseconds() - start).add("how", "clock"));
+    in_kernel = false;
+    close_shared_memory(launch.name);
+    static auto& reported = *new std::set<std::string>;
+    if (ordered_by_atomics && reported.insert(launch.name).second) write(event("atomics").add("kernel", launch.name));
+}
+
+[[noreturn]] void stop_early() {
+    write(event("stop"));
+    finish_trace();
+    fflush(nullptr);
+    _Exit(0);
+}
+
+// Hashes memory around a launch, to record its results and to learn whether it changed anything.
+//
+// That costs two passes over memory. So it covers each kernel's first launch, in case a later one overwrites
+// its results, and ever fewer of the others until some kernel has shown an effect.
+class Watch {
+public:
+    Watch(const std::vector<Allocation*>& given, bool is_first) : buffers_(given), is_first_(is_first) {
+        const bool is_sampled = launch_count < 16 || !(launch_count & (launch_count - 1));
+        const bool seeks_change = is_first || (!anything_written && is_sampled);
+        const bool watches_all = settings().watch_every_launch;
+        if (!seeks_change && !watches_all) return;
+        for (Allocation* other : all_allocations()) {
+            if (other->variable && !std::count(given.begin(), given.end(), other)) buffers_.push_back(other);
+        }
+        recorded_ = watches_all ? buffers_.size() : is_first ? given.size() : 0;
+        if (!seeks_change) return;
+        add_reachable(buffers_);
+        for (Allocation* buffer : buffers_) before_.push_back(hash_bytes(buffer->base, buffer->bytes));
+    }
+
+    void finish(const char* kernel) const {
+        bool changed = false;
+        for (size_t index = 0; index < recorded_ || (index < before_.size() && !changed); ++index) {
+            Allocation& buffer = *buffers_[index];
+            uint64_t hash = hash_bytes(buffer.base, buffer.bytes);
+            if (index < recorded_) record_contents(buffer, "launch", hash);
+            if (index < before_.size() && hash != before_[index]) changed = buffer.given_to_kernel = true;
+        }
+        if (changed && !std::exchange(anything_written, true)) write(event("effect").add("on", "memory"));
+        if (is_first_ && !changed && !launch_printed) write(event("idle").add("kernel", kernel));
+    }
+
+private:
+    std::vector<Allocation*> buffers_;
+    std::vector<uint64_t> before_;
+    size_t recorded_ = 0;  // the first so many buffers go into the trace
+    bool is_first_;
+};
 
 }  // namespace
 
@@ -100,51 +184,39 @@ void submit_bound(const char* name, const char* parameters, unsigned max_threads
 
 void execute(const Launch& launch) {
     auto turn = take_turn();
+    if (settings().max_launches && launch_count == settings().max_launches) stop_early();
     const BoundKernel& kernel = *launch.kernel;
     const Configuration& configuration = launch.configuration;
     const bool first = !std::exchange(*kernel.launched_before, true);
-    std::vector<Allocation*> watched;
+    std::vector<Allocation*> given;
     Record record = event("launch").add("kernel", launch.name);
     record.add_json("grid", to_json(configuration.grid)).add_json("block", to_json(configuration.block));
-    record.add("shared_bytes", configuration.shared_bytes).add_json("buffers", describe_buffers(kernel, watched));
+    record.add("shared_bytes", configuration.shared_bytes).add_json("buffers", describe_buffers(kernel, given));
     if (first) record.add("parameters", kernel.parameters);
     write(record);
-    warn_of_host_pointers(kernel);
+    warn_of_host_pointers(launch);
     ++launch_count;
+    flush_now_and_then(first);
 
-    // Watching costs two passes over memory. So it covers each kernel's first launch, in case a later one
-    // overwrites its results, and ever fewer of the others until some kernel has shown an effect.
-    const bool seeking_effect = !anything_written && (first || launch_count < 16 || !(launch_count & (launch_count - 1)));
-    const size_t given = first ? watched.size() : 0;
-    if (!first) watched.clear();
-    if (seeking_effect) {
-        for (Allocation* other : all_allocations()) {
-            bool may_be_freed = other->kind == Memory::pinned && !other->in_arena && !other->given_to_kernel;
-            if (!may_be_freed && !std::count(watched.begin(), watched.begin() + given, other)) watched.push_back(other);
-        }
+    const Watch watch(given, first);
+    run_timed(launch);
+    watch.finish(launch.name);
+    if (settings().poison_guards) {
+        if (first) add_reachable(given);
+        check_guards_after(launch, given);
     }
-    std::vector<uint64_t> before;
-    if (seeking_effect) {
-        for (Allocation* buffer : watched) before.push_back(hash_bytes(buffer->base, buffer->bytes));
-    }
+}
 
-    run_guarded(launch);
-
-    for (size_t index = 0; index < watched.size() && (index < given || !anything_written); ++index) {
-        Allocation& buffer = *watched[index];
-        uint64_t hash = hash_bytes(buffer.base, buffer.bytes);
-        if (index < given) record_contents(buffer, "launch", hash);
-        if (seeking_effect && !anything_written && hash != before[index]) {
-            anything_written = buffer.given_to_kernel = true;
-            write(event("effect").add("on", "memory"));
-        }
-    }
+uint64_t observe_atomic(uint64_t bits) noexcept {
+    ordered_by_atomics = true;
+    return bits;
 }
 
 void discard(const Launch& launch) { delete launch.kernel; }
 
 int note_printing() {
-    if (in_kernel && !std::exchange(printed, true)) write(event("effect").add("on", "output"));
+    launch_printed |= in_kernel;
+    if (in_kernel && !std::exchange(anything_printed, true)) write(event("effect").add("on", "output"));
     return 0;
 }
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "arena.h"
+#include "guards.h"
 #include "internal.h"
 #include "kernel.h"
 #include "trace.h"
@@ -16,7 +18,11 @@ uint64_t launch_count;
 
 namespace {
 
-void finish_trace();
+// Room for a block's overrun with elements of 32 bytes. A program with very many buffers gets less.
+constexpr size_t wide_guard_bytes = 32 << 10, narrow_guard_bytes = 256, most_wide_guards = 2048;
+
+constexpr char writes_past_end[] = "something writes past the end of a device buffer";
+constexpr char writes_before_start[] = "something writes before the start of a device buffer";
 
 struct Table {
     std::map<const char*, Allocation> live;
@@ -53,24 +59,43 @@ Allocation* holding(const void* address) {
     return found && address < found->base + std::max<size_t>(found->bytes, 1) ? found : nullptr;
 }
 
-void enter(char* base, size_t bytes, Memory kind, bool in_arena, const char* layout, const char* name) {
+Allocation& enter(char* base, size_t bytes, Memory kind, bool in_arena, const char* layout, const char* name) {
     uint64_t id = table().made++;
-    table().live[base] = {id, base, bytes, kind, in_arena, false, launch_count};
+    table().live[base] = {id, base, bytes, kind, in_arena, false, launch_count, 0, layout, name};
     Record record = event("allocate").add("id", id).add("kind", name_of(kind)).add("bytes", bytes);
     record.add("address", uint64_t(base));
     if (layout) record.add("layout", layout);
     if (name) record.add("name", name);
     write(record);
+    return table().live[base];
 }
+
+Guard guard_before(const Allocation& of) {
+    return {of.base - of.guard_bytes, of.guard_bytes, guard_pattern(of.id)};
+}
+
+Guard guard_after(const Allocation& of) { return {of.base + of.bytes, of.guard_bytes, guard_pattern(of.id)}; }
 
 void record_last_contents(Allocation& allocation, const char* when) {
     // Pinned memory that no kernel was given is the host's own.
     if (allocation.kind == Memory::pinned && !allocation.given_to_kernel) return;
     if (allocation.launches_before == launch_count) return;
     record_contents(allocation, when, hash_bytes(allocation.base, allocation.bytes));
-    const char* end = allocation.base + allocation.bytes;
-    if (allocation.in_arena && std::any_of(end, end + slack_bytes, [](char byte) { return byte != 0; })) {
-        record_hazard("something writes past the end of a device buffer");
+    const std::string where = "buffer " + std::to_string(allocation.id);
+    if (allocation.guard_bytes) {
+        check_guards(allocation, where);
+    } else if (allocation.in_arena && !Guard{allocation.base + allocation.bytes, slack_bytes, 0}.is_intact()) {
+        record_hazard(writes_past_end, "overrun", where);
+    }
+}
+
+}  // namespace
+
+void check_guards(const Allocation& allocation, const std::string& where) {
+    for (Guard guard : {guard_before(allocation), guard_after(allocation)}) {
+        if (guard.is_intact()) continue;
+        record_hazard(guard.start < allocation.base ? writes_before_start : writes_past_end, "overrun", where);
+        guard.fill();
     }
 }
 
@@ -84,15 +109,20 @@ void finish_trace() {
     flush_trace();
 }
 
-}  // namespace
-
 void* allocate(size_t bytes, Memory kind, const char* layout) {
     auto turn = take_turn();
     if (bytes > device_capacity - table().device_bytes) return nullptr;
-    char* base = take_from_arena(bytes);
+    size_t guard_bytes = table().live.size() < most_wide_guards ? wide_guard_bytes : narrow_guard_bytes;
+    if (!settings().poison_guards) guard_bytes = 0;
+    char* base = take_from_arena(bytes + 2 * guard_bytes);
     if (!base) return nullptr;
+    base += guard_bytes;
     if (kind != Memory::pinned) table().device_bytes += bytes;
-    enter(base, bytes, kind, true, layout, nullptr);
+    if (kind != Memory::pinned && settings().poison_fresh) memset(base, poison_byte, bytes);
+    Allocation& allocation = enter(base, bytes, kind, true, layout, nullptr);
+    allocation.guard_bytes = guard_bytes;
+    guard_before(allocation).fill();
+    guard_after(allocation).fill();
     return base;
 }
 
@@ -116,7 +146,7 @@ void release(void* base) {
     write(event("release").add("id", allocation.id));
     if (allocation.in_arena) {
         if (allocation.kind != Memory::pinned) table().device_bytes -= allocation.bytes;
-        return_to_arena(allocation.base, allocation.bytes);
+        return_to_arena(allocation.base - allocation.guard_bytes, allocation.bytes + 2 * allocation.guard_bytes);
     }
     table().live.erase(found);
 }
@@ -150,6 +180,12 @@ void record_upload(const void* destination, size_t bytes) {
     write(event("upload").add("id", to->id).add("offset", offset).add("bytes", bytes));
 }
 
+void record_transfer(bool to_device, size_t bytes, unsigned long long nanoseconds) {
+    auto turn = take_turn();
+    Record record = event("transfer").add("direction", to_device ? "to_device" : "to_host");
+    write(record.add("bytes", bytes).add("nanoseconds", nanoseconds));
+}
+
 void record_handle(unsigned long long handle, const void* address) {
     auto turn = take_turn();
     table().handles[handle] = address;
@@ -167,6 +203,24 @@ std::vector<Allocation*> all_allocations() {
     for (auto& [base, allocation] : table().live) found.push_back(&allocation);
     std::sort(found.begin(), found.end(), [](auto one, auto other) { return one->id < other->id; });
     return found;
+}
+
+void add_reachable(std::vector<Allocation*>& found) {
+    if (table().live.empty()) return;
+    const Allocation &first = table().live.begin()->second, &last = table().live.rbegin()->second;
+    const uint64_t lowest = uint64_t(first.base), span = last.base + last.bytes - first.base;
+    const bool has_handles = !table().handles.empty();
+    std::set<const Allocation*> seen(found.begin(), found.end());
+    for (size_t index = 0; index < found.size() && seen.size() < table().live.size(); ++index) {
+        const Allocation& holder = *found[index];
+        for (size_t at = -uintptr_t(holder.base) % 8; at + 8 <= holder.bytes; at += 8) {
+            uint64_t word;
+            memcpy(&word, holder.base + at, sizeof word);
+            if (word - lowest > span && !(has_handles && table().handles.count(word))) continue;
+            Allocation* target = allocation_behind(word);
+            if (target && seen.insert(target).second) found.push_back(target);
+        }
+    }
 }
 
 void record_contents(Allocation& allocation, const char* when, uint64_t hash) {

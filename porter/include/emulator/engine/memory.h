@@ -2,6 +2,7 @@
 #pragma once
 #include <stdint.h>
 
+#include <string>
 #include <vector>
 
 #include "host.h"
@@ -16,6 +17,9 @@ struct Allocation {
     bool in_arena;
     bool given_to_kernel;
     uint64_t launches_before;  // its making
+    size_t guard_bytes = 0;    // on each side, for PORTER_POISON_GUARDS
+    const char* layout = nullptr;
+    const char* variable = nullptr;  // its name, if it is a device variable
 };
 
 extern uint64_t launch_count;
@@ -25,6 +29,15 @@ Allocation* allocation_behind(uint64_t word);
 
 // In the order of their making.
 std::vector<Allocation*> all_allocations();
+
+// Adds the allocations that pointers in these ones lead to, however indirectly.
+void add_reachable(std::vector<Allocation*>& found);
+
+// Reports a write to the guards, and repairs them. `where` names the buffer, and the kernel if it is known.
+void check_guards(const Allocation& allocation, const std::string& where);
+
+// Records what all memory holds, and closes the trace.
+void finish_trace();
 
 // `when` is "launch", "release" or "exit".
 void record_contents(Allocation& allocation, const char* when, uint64_t hash);

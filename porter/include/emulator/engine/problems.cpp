@@ -54,12 +54,15 @@ void fault(const char* what) {
     _Exit(70);
 }
 
-void record_hazard(const char* what) {
+void record_hazard(const char* what, const char* kind, const std::string& where) {
     auto turn = take_turn();
     static auto& seen = *new std::set<std::string, std::less<>>;
     if (seen.find(what) != seen.end()) return;
     seen.insert(what);
-    write(event("hazard").add("what", what).add("where", describe_place()));
+    Record record = event("hazard").add("what", what).add("where", where.empty() ? describe_place() : where);
+    write(kind ? record.add("kind", kind) : record);
 }
+
+void record_hazard(const char* what) { record_hazard(what, nullptr, ""); }
 
 }  // namespace porter_engine

@@ -59,10 +59,14 @@ void record_uploads(Place to, Size size) {
 
 void copy_box(Place to, Place from, Size size) {
     bool reads_back = is_on_device(from.start) && host_can_read(to.start);
-    for (size_t z = 0; z < size.depth; ++z) {
-        if (reads_back) porter_engine::record_readback(from.row(0, z), size.width, size.height, from.pitch);
+    for (size_t z = 0; reads_back && z < size.depth; ++z)
+        porter_engine::record_readback(from.row(0, z), size.width, size.height, from.pitch);
+    auto start = porter_engine::real_nanoseconds();
+    for (size_t z = 0; z < size.depth; ++z)
         for (size_t y = 0; y < size.height; ++y) memmove(to.row(y, z), from.row(y, z), size.width);
-    }
+    auto taken = porter_engine::real_nanoseconds() - start;
+    if (bool to_device = is_on_device(to.start); to_device != is_on_device(from.start))
+        porter_engine::record_transfer(to_device, size.width * size.height * size.depth, taken);
     record_uploads(to, size);
 }
 
