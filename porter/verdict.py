@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from porter import timings
 from porter.runners.hipcc import ARCHITECTURES, Compiled
 
 Verdict = Literal["match", "mismatch", "inconclusive", "not_run"]
@@ -21,6 +22,10 @@ class Side:
     stdout: str = ""
     stderr: str = ""
     launches: int = 0
+    kernel_times: tuple[timings.KernelTime, ...] = ()
+    transfers: tuple[timings.Transfers, ...] = ()
+    peak_bytes_per_second: float | None = None  # as measured on the device
+    isolation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,28 @@ class Difference:
     place: str
     original: str
     candidate: str
+    kernel: str | None = None  # these four are set for a difference in device memory
+    launch: int | None = None  # counted from 1
+    buffer: str | None = None
+    index: int | None = None
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One way of testing a port, over one or more runs."""
+
+    name: str
+    verdict: Verdict
+    detail: str | None = None
+    runs: int = 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something wrong or unsettled in the original, which is no fault of the port."""
+
+    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies"]
+    message: str
 
 
 @dataclass(frozen=True)
@@ -48,6 +75,10 @@ class CheckResult:
     compared: tuple[str, ...] = ()
     never_launched: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    partial: str | None = None  # what part was checked, if not the whole
+    stages: tuple[Stage, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    assumptions: tuple[str, ...] = ()  # about the inputs of a kernel without a program
 
     @property
     def exit_status(self) -> int:
@@ -65,7 +96,8 @@ class CheckResult:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
 
     def render(self) -> str:
-        lines = [f"{self.verdict}: {self.cause}" if self.cause else self.verdict]
+        label = f"{self.verdict} (partial: {self.partial})" if self.partial else self.verdict
+        lines = [f"{label}: {self.cause}" if self.cause else label]
         if self.difference:
             lines += [
                 f"  first at {self.difference.place}",
@@ -74,6 +106,7 @@ class CheckResult:
             ]
         lines += [f"  {line}" for line in (self.detail or "").splitlines()]
         lines += [f"  {label + ':':16}{text}" for label, text in self._evidence() if text]
+        lines += [f"  {line}" for line in timings.render(self.original, self.candidate)]
         return "\n".join(lines)
 
     def _evidence(self) -> list[tuple[str, str]]:
@@ -88,7 +121,15 @@ class CheckResult:
             limits = ", ".join(f"{name} {limit:g}" for name, limit in self.tolerance.items())
             rows.append(("largest error", f"{self.largest_error:.3g} (allowed: {limits})"))
         rows.append(("never launched", ", ".join(self.never_launched)))
+        rows += [("assumed", assumption) for assumption in self.assumptions]
+        rows += [("stage", _describe_stage(stage)) for stage in self.stages if len(self.stages) > 1]
+        rows += [("finding", finding.message) for finding in self.findings]
         return rows + [("warning", warning) for warning in self.warnings]
+
+
+def _describe_stage(stage: Stage) -> str:
+    runs = f" in {stage.runs} run{'s' * (stage.runs > 1)}" * (stage.verdict == "match")
+    return f"{stage.name:8}{stage.verdict.replace('_', ' ')}{runs}" + f": {stage.detail}" * bool(stage.detail)
 
 
 def _describe_run(side: Side) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from porter.checker import rewriter
+from porter.checker import rewriter, transcoding
 from porter.checker.compiler import EMULATOR, BuildError, Cxx, emulator_digest
 from porter.libraries import kept_libraries
 from porter.program import Program, Unit
@@ -17,7 +17,10 @@ Dialect = Literal["cuda", "hip"]
 CUDA_ARCH = 800
 
 _COMPILER_MACROS = {
-    "cuda": ("__CUDACC__", "__NVCC__", f"__CUDA_ARCH_LIST__={CUDA_ARCH}"),
+    "cuda": (
+        *("__CUDACC__", "__NVCC__", f"__CUDA_ARCH_LIST__={CUDA_ARCH}"),
+        *("__CUDACC_VER_MAJOR__=12", "__CUDACC_VER_MINOR__=4", "__CUDACC_VER_BUILD__=131"),
+    ),
     "hip": ("__HIP__", "__HIPCC__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__"),
 }
 _AMD_GPUS = {64: ("__gfx90a__", "__GFX9__"), 32: ("__gfx1030__", "__GFX10__")}
@@ -34,6 +37,8 @@ class Built(NamedTuple):
     command: tuple[str, ...] | None  # None if the program has no `main`
     kernels: tuple[str, ...]
     doubts: tuple[str, ...]
+    compiler: str | None = None  # these two are set where they are not the executor's usual ones
+    executor: str | None = None
 
 
 class _Object(NamedTuple):
@@ -64,6 +69,10 @@ class Builder:
             if any(source.has_main for source in sources) or not re.search(r"\b_?main\b", error.log):
                 raise
             return Built(None, kernels, doubts)
+
+    def scan(self, unit: Unit) -> rewriter.Scanned:
+        """The tokens of a unit as the device sees them."""
+        return self._scan_passes(unit, 32, ())[1]
 
     def _compile(self, unit: Unit, wave_size: int) -> _Object:
         if unit.language == "c":
@@ -116,7 +125,9 @@ class Builder:
         return host, device
 
     def _preprocess(self, unit: Unit, flags: tuple[str, ...]) -> str:
-        if (unit, flags) not in self._preprocessed:
+        key = unit, flags
+        if key not in self._preprocessed:
+            unit = transcoding.as_utf8(unit)
             language = (
                 ["-x", "c"] if unit.language == "c" else ["-x", "c++", _standard(unit), "-DPORTER_REWRITING"]
             )
@@ -128,8 +139,8 @@ class Builder:
             command += [f"-D{define}" for define in unit.defines]
             command += [word for header in unit.forced_includes for word in ("-include", str(header))]
             text = self._cxx.run([*command, unit.path], EMULATOR / self._dialect)
-            self._preprocessed[unit, flags] = text.decode(errors="surrogateescape")
-        return self._preprocessed[unit, flags]
+            self._preprocessed[key] = text.decode(errors="surrogateescape")
+        return self._preprocessed[key]
 
     def _precompile(self, prelude: str, flags: Sequence[str]) -> Path:
         command = [*self._flags, "-O2", *flags]

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from porter.checker import compiler, executors
+from porter.checker import compiler, executors, replays, stages
 from porter.checker.building import Built, Dialect
 from porter.checker.compiler import BuildError
+from porter.checker.conclusion import conclude
 from porter.checker.executors import Executor, NoExecutor
-from porter.checker.judging import Judge, Judgement, find_fault_in_original
+from porter.checker.judging import find_fault_in_original
 from porter.checker.options import Options, Trial
-from porter.checker.running import Run, runner_for
+from porter.checker.rounds import WORKERS, Sides
+from porter.checker.running import runner_for
 from porter.checker.sources import Live, Source
 from porter.checker.values import TOLERANCE
 from porter.errors import PorterError
@@ -22,9 +23,8 @@ from porter.program import Program
 from porter.runners import hipcc
 from porter.verdict import CheckResult, Side
 
-_DIALECTS: dict[str, Dialect] = {"hip": "hip"}
-_SEVERITY = ("match", "inconclusive", "mismatch")
-_WORKERS = max(2, os.cpu_count() or 1)
+DIALECTS: dict[str, Dialect] = {"hip": "hip"}
+_QUICK_SECONDS = 0.5
 
 
 def check_programs(
@@ -38,19 +38,18 @@ def check_programs(
     try:
         reference, others = (
             executors.choose("cuda", options.device),
-            executors.choose(_DIALECTS[target], options.device),
+            executors.choose(DIALECTS[target], options.device),
         )
     except NoExecutor as lack:
-        nowhere = Side("none", "none", None)
-        return CheckResult("not_run", nowhere, nowhere, lack.args[0], lack.args[1], tolerance=dict(TOLERANCE))
-    with ThreadPoolExecutor(_WORKERS) as pool:
+        return not_run(*lack.args)
+    with ThreadPoolExecutor(WORKERS) as pool:
         building = pool.submit(build, original, reference), pool.submit(build, candidate, others)
         compiled = pool.submit(hipcc.compile_program, candidate).result()
         ours, theirs = (future.result() for future in building)
     compiler.trim_cache()
     sides = [Side(one.name, one.device, one.compiler) for one in (reference[0], others[0])]
-    not_run = CheckResult("not_run", sides[0], sides[1], compiled=compiled, tolerance=dict(TOLERANCE))
-    if obstacle := _find_obstacle(not_run, ours, theirs):
+    unstarted = CheckResult("not_run", sides[0], sides[1], compiled=compiled, tolerance=dict(TOLERANCE))
+    if obstacle := find_obstacle(unstarted, ours, theirs):
         return obstacle
     assert isinstance(ours, list) and isinstance(theirs, list)
     with runner_for(original, options) as runner:
@@ -63,19 +62,62 @@ def check_programs(
 def compare(
     reference: Source, candidates: Sequence[Source], trials: Sequence[Trial], options: Options
 ) -> CheckResult:
-    """Every source must be able to run the first trial."""
-    trial, sources = trials[0], [reference, *candidates]
-    with ThreadPoolExecutor(_WORKERS) as pool:
-        running = [pool.submit(source.run, trial) for source in sources[:_WORKERS]]
-        original = running[0].result()
-        assert original is not None
-        fault = find_fault_in_original(original, options.limits)
-        if not fault:  # runs that had to wait for a core are of no use without a reference
-            running += [pool.submit(source.run, trial) for source in sources[_WORKERS:]]
-        runs = [run for future in running[1:] if (run := future.result())]
-    judge = Judge(reference, trial, original, options.limits)
-    judgements = [fault or judge.judge(source, run) for source, run in zip(candidates, runs, strict=False)]
-    return _conclude(original, runs, judgements)
+    """The first trial is the default stage, and the others belong to a thorough check."""
+    sides = Sides(reference, candidates, options)
+    if options.kernels and not trials[0].is_case:
+        return _compare_kernels(sides, trials[0])
+    first = sides.play(trials[0], stages.base_probe(options))
+    if first is None:
+        return not_run(
+            "a side can't be run as asked", "a record serves only the options that it was made with"
+        )
+    original, judgement = first.reference.run, first.worst[1]
+    outcomes = [stages.Outcome("default", [first])]
+    failed_itself = (
+        judgement.verdict == "inconclusive" and not judgement.compared and not judgement.blames_candidate
+    )
+    if options.thorough and judgement.verdict != "mismatch" and not failed_itself:
+        outcomes += stages.further_stages(sides, first, trials[1:])
+    elif original.is_emulated and original.trace.effects and not original.finished.stopped:
+        # A race is a likely reason for a failure, and a quick program is cheap to try.
+        is_worth_it = failed_itself or original.finished.cpu_seconds < _QUICK_SECONDS
+        outcomes[0].findings += first.reference.unsettled.findings if is_worth_it else []
+    launches = len(original.trace.launches)
+    partial = "the first " + ("launch" if launches == 1 else f"{launches} launches")
+    return conclude(first, outcomes, partial if original.trace.was_cut_short else None)
+
+
+def _compare_kernels(sides: Sides, trial: Trial) -> CheckResult:
+    """Runs the original until it has launched each named kernel, and then each launch alone on both sides."""
+    names = tuple(dict.fromkeys(sides.options.kernels))
+    probe = stages.base_probe(sides.options)._replace(capture=names, stop_when_captured=True)
+    if (original := sides.original.run(trial, probe)) is None:
+        return not_run("only the emulator can replay a kernel", "pass --device cpu, or use --max-launches")
+    if unknown := [name for name in names if name not in original.kernels]:
+        raise PorterError(
+            f"there is no kernel {unknown[0]}; the original has {', '.join(original.kernels) or 'none'}"
+        )
+    saved = replays.capture(sides, trial, probe) or []
+    if missing := [name for name in names if all(one.kernel != name for one in saved)]:
+        fault = find_fault_in_original(original, sides.options.limits)
+        result = not_run(
+            f"no launch of {missing[0]} could be saved", f"{fault.cause}: {fault.detail}" if fault else None
+        )
+        return replace(result, verdict="inconclusive", original=original.side)
+    outcomes = [stages.Outcome("replay", [one for one in replays.replay(sides, trial, saved) if one])]
+    if not outcomes[0].rounds:
+        return not_run("only the emulator can replay a kernel", "pass --device cpu, or use --max-launches")
+    # Each kernel was asked for by name, so one that proves nothing leaves the whole undecided.
+    first = max(outcomes[0].rounds, key=lambda one: (one.severity, one.worst[1].verdict != "match"))
+    if sides.options.thorough and not first.severity:
+        outcomes += stages.stages_of_replays(sides, outcomes[0].rounds, saved)
+    result = conclude(first, outcomes, f"{', '.join(names)} alone")
+    return replace(result, never_launched=())
+
+
+def not_run(cause: str, detail: str | None) -> CheckResult:
+    nowhere = Side("none", "none", None)
+    return CheckResult("not_run", nowhere, nowhere, cause, detail, tolerance=dict(TOLERANCE))
 
 
 def run_program(
@@ -102,7 +144,7 @@ def build(program: Program, runners: Sequence[Executor]) -> list[Built] | BuildE
         return error
 
 
-def _find_obstacle(
+def find_obstacle(
     result: CheckResult, original: list[Built] | BuildError, candidate: list[Built] | BuildError
 ) -> CheckResult | None:
     compiled = result.compiled
@@ -110,11 +152,11 @@ def _find_obstacle(
         cause = f"hipcc refuses the candidate: {compiled.cause}"
         return replace(result, cause=cause, detail=_first_errors(compiled.log), candidate_builds=False)
     if isinstance(original, BuildError):
-        cause = f"the original does not build on the emulator: {original.cause}"
+        cause = f"the original does not build {_where(result.original)}: {original.cause}"
         return replace(result, cause=cause, detail=_first_errors(original.log))
     if isinstance(candidate, BuildError):
         # If AMD's compiler takes it, the emulator is what falls short.
-        cause = f"the candidate does not build on the emulator: {candidate.cause}"
+        cause = f"the candidate does not build {_where(result.candidate)}: {candidate.cause}"
         return replace(
             result, cause=cause, detail=_first_errors(candidate.log), candidate_builds=bool(compiled)
         )
@@ -127,32 +169,11 @@ def _find_obstacle(
     return None
 
 
+def _where(side: Side) -> str:
+    return "on the emulator" if side.executor.endswith("emulator") else f"with {side.compiler}"
+
+
 def _first_errors(log: str) -> str:
     lines = log.strip().splitlines()
     first = next((at for at, line in enumerate(lines) if re.search(r"\berror\b|undefined", line)), 0)
     return "\n".join(line[:300] for line in lines[first : first + 8])
-
-
-def _conclude(reference: Run, runs: Sequence[Run], judgements: Sequence[Judgement]) -> CheckResult:
-    run, worst = max(zip(runs, judgements, strict=True), key=lambda pair: _SEVERITY.index(pair[1].verdict))
-    cause = worst.cause
-    if any(one.verdict != worst.verdict for one in judgements):
-        cause = f"{cause}, at {run.wave_size} lanes"
-    errors = [one.largest_error for one in judgements if one.largest_error is not None]
-    warnings = [f"in the original, {hazard}" for hazard in reference.trace.hazards]
-    warnings += [warning for one in judgements for warning in one.warnings]
-    launched = set(reference.trace.launches)
-    return CheckResult(
-        verdict=worst.verdict,
-        tolerance=dict(TOLERANCE),
-        cause=cause,
-        detail=worst.detail or None,
-        difference=worst.difference,
-        original=reference.side,
-        candidate=run.side,
-        candidate_runs=tuple(one.side for one in runs),
-        largest_error=max(errors, default=None),
-        compared=tuple(worst.compared),
-        never_launched=tuple(name for name in reference.kernels if name not in launched),
-        warnings=tuple(dict.fromkeys(warnings)),
-    )

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-import filecmp
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from porter.checker import memory, text
-from porter.checker.options import NO_PROBE, Probe, Trial
+from porter.checker.memory import Disagreement, Leeway, MemoryComparison
+from porter.checker.outputs import differing_file, output_changes
+from porter.checker.reference import Reference, compare_memory
 from porter.checker.running import Run
 from porter.checker.self_tests import reported_failure
-from porter.checker.sources import Source
-from porter.checker.values import TOLERANCE
+from porter.checker.sources import Attempt
 from porter.process import Limits
-from porter.verdict import Difference, Verdict
+from porter.verdict import Difference, Finding, Verdict
 
-_LARGEST_TEXT_FILE = 32 << 20
+_FATAL_HAZARDS = {
+    "overrun": "the candidate writes out of bounds",
+    "host_pointer": "the candidate passes a host pointer",
+}
+_MOST_WATCHED_BYTES = 8 << 30
 
 
 @dataclass
@@ -25,9 +28,12 @@ class Judgement:
     cause: str | None = None
     detail: str | None = None
     difference: Difference | None = None
+    blames_candidate: bool = False  # for an inconclusive one
+    only_scratch_differs: bool = False
     largest_error: float | None = None
     compared: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
 
 def find_fault_in_original(run: Run, limits: Limits) -> Judgement | None:
@@ -51,206 +57,201 @@ def _unfinished(run: Run, limits: Limits, role: str) -> Judgement | None:
     if run.finished.stopped is None:
         return None
     detail = {
-        "time": f"stopped after {limits.seconds:g} s; shrink its work or raise --timeout",
+        "time": f"stopped after {limits.seconds:g} s; raise --timeout, or check a part with --max-launches",
         "memory": f"stopped at {limits.memory_bytes >> 20} MB; shrink its work or raise --memory",
         "output": f"stopped after printing {limits.output_bytes >> 20} MB",
-    }[run.finished.stopped]
+    }.get(run.finished.stopped)
     return Judgement("inconclusive", f"the {role} passes the {run.finished.stopped} limit", detail)
 
 
-class Judge:
-    """Where the sides differ, it runs the original in other ways, to see what the original leaves open."""
-
-    def __init__(self, reference: Source, trial: Trial, original: Run, limits: Limits) -> None:
-        self._reference = reference
-        self._trial = trial
-        self._limits = limits
-        self._original = original
-
-    def judge(self, source: Source, candidate: Run) -> Judgement:
-        if unfinished := _unfinished(candidate, self._limits, "candidate"):
-            was_quick = self._original.finished.seconds * 20 < self._limits.seconds
-            if candidate.finished.stopped != "time" or not was_quick:
-                return unfinished
-            ended = f"ends after {self._original.finished.seconds:.2g} s"
-            stopped = f"still runs after {self._limits.seconds:g} s"
-            return Judgement(
-                "mismatch", "the candidate does not end", None, Difference("the end", ended, stopped)
-            )
-        if candidate.crash:
-            difference = Difference("the end", "exit status 0", candidate.crash)
-            return Judgement(
-                "mismatch", "the candidate crashes", candidate.side.stderr.strip()[-600:], difference
-            )
-
-        buffers = self._compare_memory(source, candidate)
-        judgement = Judgement("match", largest_error=buffers.largest_error, warnings=buffers.notes[:5])
-        judgement.compared = ["exit status", "output", *_describe_scope(buffers, len(self._original.files))]
-        printed = list(_output_changes(self._original, candidate, buffers.largest_error))
-        if printed and not buffers.disagreements:
-            incidental = self._incidental_places if any(one.place[2] >= 0 for one in printed) else set()
-            if any(one.place in incidental for one in printed):
-                judgement.warnings.append(
-                    "printed timings, addresses or device properties differ, and are left out"
-                )
-            printed = [one for one in printed if one.place not in incidental]
-        if found := self._find_difference(candidate, buffers, printed) or self._find_doubt(
-            candidate, buffers
-        ):
-            judgement.verdict, judgement.cause = found.verdict, found.cause
-            judgement.detail, judgement.difference = found.detail, found.difference
-        return judgement
-
-    def _compare_memory(
-        self, source: Source, candidate: Run, probe: Probe = NO_PROBE
-    ) -> memory.MemoryComparison:
-        original = self._original
-        result = memory.compare(original.trace, candidate.trace)
-        if result.lacking and all(one.may_be_rounding for one in result.disagreements):
-            pairs = result.unequal
-            ours = self._reference.run(self._trial, NO_PROBE, {one.hash for one, _ in pairs})
-            theirs = source.run(self._trial, probe, {one.hash for _, one in pairs})
-            if ours and theirs and ours.trace.is_complete and theirs.trace.is_complete:
-                return memory.compare(ours.trace, theirs.trace)
-        return result
-
-    def _find_difference(
-        self, candidate: Run, buffers: memory.MemoryComparison, printed: list[text.Changed]
-    ) -> Judgement | None:
-        wrong = [one for one in buffers.disagreements if not one.may_be_rounding]
-        if wrong or printed:
-            unsettled_buffers, unsettled_lines = self._unsettled
-            for one in wrong:
-                if one.buffer not in unsettled_buffers:
-                    return Judgement("mismatch", "device memory differs", None, one.difference)
-            for change in printed:
-                if change.place[:2] not in unsettled_lines:
-                    return Judgement("mismatch", "the output differs", None, change.difference)
-        if candidate.finished.exit_code:
-            difference = Difference("the exit status", "0", str(candidate.finished.exit_code))
-            return Judgement("mismatch", "the exit status differs", None, difference)
-        if wrong or printed:
-            detail = "the sides differ only where the original changes when its threads run in another order"
-            first = wrong[0].difference if wrong else printed[0].difference
-            return Judgement("inconclusive", "the original's results are not fixed", detail, first)
-        return _compare_binary_files(self._original, candidate, buffers.largest_error)
-
-    def _find_doubt(self, candidate: Run, buffers: memory.MemoryComparison) -> Judgement | None:
-        original = self._original
-        if buffers.disagreements:
-            detail = (
-                "read as floats, the two sides agree; give the kernel a typed pointer to it to settle this"
-            )
-            return Judgement(
-                "inconclusive",
-                "a buffer of unknown type differs",
-                detail,
-                buffers.disagreements[0].difference,
-            )
-        for role, run in (("original", original), ("candidate", candidate)):
-            if not run.trace.is_complete:
-                return Judgement(
-                    "inconclusive", f"the {role} ends without its exit handlers, so its memory is unknown"
-                )
-            if not run.trace.launches:
-                return Judgement("inconclusive", f"the {role} launches no kernel")
-            if not run.trace.effects:
-                return Judgement("inconclusive", f"the {role}'s kernels change no memory and print nothing")
-            if run.doubts:
-                return Judgement(
-                    "inconclusive", "the emulator can't keep host and device code apart", run.doubts[0]
-                )
-        if buffers.lacking:
-            which = memory.describe(buffers.lacking[0][0].allocation)
-            return Judgement(
-                "inconclusive", "a buffer that differs is too large to keep, or varies by run", which
-            )
-        if buffers.gaps or not (buffers.buffers or "output" in original.trace.effects):
-            return Judgement(
-                "inconclusive", "the two sides' buffers don't correspond", "\n".join(buffers.gaps[:5])
-            )
-        known = {hazard.what for hazard in original.trace.hazards}
-        if new := [str(hazard) for hazard in candidate.trace.hazards if hazard.what not in known]:
-            return Judgement(
-                "inconclusive",
-                "the candidate does something unsafe that the original doesn't",
-                "\n".join(new),
-            )
-        return None
-
-    def _probe(self, probe: Probe) -> Run | None:
-        return self._reference.run(self._trial, probe)
-
-    @cached_property
-    def _incidental_places(self) -> set[text.Place]:
-        """The printed numbers that follow the clock or the device's description, while memory does not."""
-        places: set[text.Place] = set()
-        for probe in (Probe(vary_clocks_and_properties=True), Probe(reported_wave_size=64)):
-            if (run := self._probe(probe)) is None:
-                continue
-            buffers = memory.compare(self._original.trace, run.trace)
-            same_lines = run.side.stdout.count("\n") == self._original.side.stdout.count("\n")
-            if (
-                run.finished.ok
-                and same_lines
-                and not (buffers.disagreements or buffers.lacking or buffers.gaps)
-            ):
-                places |= {
-                    one.place for one in _output_changes(self._original, run, 0.0) if one.place[2] >= 0
-                }
-        return places
-
-    @cached_property
-    def _unsettled(self) -> tuple[set[int], set[tuple[str, int]]]:
-        """The buffers and lines that change when the original's threads run in reverse."""
-        probe = Probe(order=1)
-        run = self._probe(probe)
-        if run is None or run.finished.stopped or run.crash:
-            return set(), set()
-        buffers = self._compare_memory(self._reference, run, probe)
-        changed = {one.buffer for one in buffers.disagreements} | {
-            one.allocation.id for one, _ in buffers.lacking
-        }
-        return changed, {one.place[:2] for one in _output_changes(self._original, run, buffers.largest_error)}
+def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement:
+    original, run = reference.run, candidate.run
+    if ended_badly := _find_bad_end(original, run, limits):
+        return ended_badly
+    if why := original.trace.untraced or run.trace.untraced:
+        return _judge_output_alone(reference, run, why)
+    leeway, findings = reference.leeway, []
+    buffers = compare_memory(reference.attempt, candidate, leeway)
+    if buffers.disagreements:
+        leeway, findings = reference.unsettled.leeway, reference.unsettled.findings
+        if leeway != reference.leeway:
+            buffers = compare_memory(reference.attempt, candidate, leeway)
+    warnings = buffers.notes[:5]
+    printed = list(output_changes(original, run, buffers.slack))
+    if printed and not buffers.disagreements:
+        excused = {one.place: one.difference for one in printed if reference.is_incidental(one)}
+        warnings += _describe_excused(list(dict.fromkeys(excused.values())))
+        printed = [one for one in printed if one.place not in excused]
+    judgement = (
+        _find_difference(reference, candidate, leeway, buffers, printed)
+        or _find_doubt(original, run, buffers)
+        or Judgement("match")
+    )
+    judgement.largest_error, judgement.warnings, judgement.findings = (
+        buffers.largest_error,
+        warnings,
+        findings,
+    )
+    results = {one.allocation.id for one in original.trace.snapshots if one.when == "readback"}
+    scratch = {one.id for one in original.trace.allocations if one.kind == "device"} - results
+    judgement.only_scratch_differs = (
+        bool(results and buffers.changed) and buffers.changed <= scratch and not printed
+    )
+    judgement.compared = ["exit status", "output", *_describe_scope(buffers, len(original.files))]
+    judgement.compared += [
+        f"{reference.describe(number)} in any order" for number in sorted(leeway.unordered)
+    ]
+    return judgement
 
 
-def _output_changes(original: Run, candidate: Run, memory_error: float) -> Iterator[text.Changed]:
-    # Where memory differs within the tolerance, so may a printed error that is near zero.
-    slack = TOLERANCE["float32"] if memory_error else 0.0
-    yield from text.changes("stdout", original.side.stdout, candidate.side.stdout, slack=slack)
-    yield from text.changes("stderr", original.side.stderr, candidate.side.stderr, slack=slack)
-    for name in sorted(original.files.keys() & candidate.files.keys()):
-        ours, theirs = _text_of(original, name), _text_of(candidate, name)
-        if ours is not None and theirs is not None:
-            yield from text.changes(f"the file {name}", ours, theirs, slack=slack)
+def _describe_excused(lines: list[Difference]) -> list[str]:
+    if not lines:
+        return []
+    first, more = lines[0], f" and {len(lines) - 1} more" * (len(lines) > 1)
+    shown = f"{first.original.strip()!r} and {first.candidate.strip()!r}"
+    return [f"timings, addresses or device properties are left out of {first.place}{more}: {shown}"]
 
 
-def _text_of(run: Run, name: str) -> str | None:
-    if run.files[name].stat().st_size > _LARGEST_TEXT_FILE:
-        return None
-    content = run.files[name].read_bytes()
-    return content.decode() if content.isascii() and b"\0" not in content else None
+def _judge_output_alone(reference: Reference, candidate: Run, why: str) -> Judgement:
+    changes = output_changes(reference.run, candidate)
+    first = next((one.difference for one in changes if not reference.is_incidental(one)), None)
+    if candidate.finished.exit_code:
+        first = first or Difference("the exit status", "0", str(candidate.finished.exit_code))
+    first = first or differing_file(reference.run, candidate)
+    if first:
+        judgement = Judgement("mismatch", "the output differs", None, first)
+    else:
+        detail = "the output agrees, but nothing shows that it depends on the kernels"
+        judgement = Judgement("inconclusive", "a side can't be traced", detail, blames_candidate=True)
+    judgement.compared = ["exit status", "output"]
+    judgement.warnings = [f"only output was compared, because of {why}"]
+    return judgement
 
 
-def _compare_binary_files(original: Run, candidate: Run, memory_error: float) -> Judgement | None:
-    for name in sorted(original.files.keys() | candidate.files.keys()):
-        sizes = (
-            f"{run.files[name].stat().st_size} bytes" if name in run.files else "not written"
-            for run in (original, candidate)
+def _find_bad_end(original: Run, candidate: Run, limits: Limits) -> Judgement | None:
+    if unfinished := _unfinished(candidate, limits, "candidate"):
+        if candidate.finished.stopped != "time" or original.finished.seconds * 20 > limits.seconds:
+            unfinished.blames_candidate = True
+            return unfinished
+        ended, stopped = (
+            f"ends after {original.finished.seconds:.2g} s",
+            f"still runs after {limits.seconds:g} s",
         )
-        difference = Difference(f"the file {name}", *sizes)
-        if name not in original.files or name not in candidate.files:
-            return Judgement("mismatch", "the sides write different files", None, difference)
-        is_text = _text_of(original, name) is not None and _text_of(candidate, name) is not None
-        if not is_text and not filecmp.cmp(original.files[name], candidate.files[name], shallow=False):
-            detail = "memory differs within the tolerance, which may explain it" if memory_error else None
-            return Judgement(
-                "inconclusive" if memory_error else "mismatch", "a written file differs", detail, difference
-            )
+        return Judgement(
+            "mismatch", "the candidate does not end", None, Difference("the end", ended, stopped)
+        )
+    if candidate.crash:
+        difference = Difference("the end", "exit status 0", candidate.crash)
+        return Judgement(
+            "mismatch", "the candidate crashes", candidate.side.stderr.strip()[-600:], difference
+        )
+    if (
+        original.trace.was_cut_short or candidate.trace.was_cut_short
+    ) and original.trace.launches != candidate.trace.launches:
+        return Judgement("inconclusive", "the sides launch different kernels, so a part can't be compared")
     return None
 
 
-def _describe_scope(buffers: memory.MemoryComparison, files: int) -> Iterator[str]:
+def _find_difference(
+    reference: Reference,
+    candidate: Attempt,
+    leeway: Leeway,
+    buffers: MemoryComparison,
+    printed: list[text.Changed],
+) -> Judgement | None:
+    original, run = reference.run, candidate.run
+    wrong = [one for one in buffers.disagreements if not one.may_be_rounding]
+    if wrong and original.trace.has_host_threads:
+        cause = "host threads use the device in no fixed order, so buffers may be paired wrongly"
+        return Judgement("inconclusive", cause, None, wrong[0].difference, blames_candidate=True)
+    for one in wrong:
+        if one.buffer not in reference.unsettled.buffers:
+            return Judgement(
+                "mismatch", "device memory differs", None, _earliest(reference, candidate, leeway, one)
+            )
+    for change in printed:
+        if change.place[:2] not in reference.unsettled.lines:
+            return Judgement("mismatch", "the output differs", None, change.difference)
+    if run.finished.exit_code:
+        difference = Difference("the exit status", "0", str(run.finished.exit_code))
+        return Judgement("mismatch", "the exit status differs", None, difference)
+    known = {hazard.kind for hazard in original.trace.hazards}
+    for hazard in run.trace.hazards:
+        if hazard.kind in _FATAL_HAZARDS and hazard.kind not in known and original.is_emulated:
+            difference = Difference(hazard.where or "a buffer's bounds", "does not do this", hazard.what)
+            return Judgement("mismatch", _FATAL_HAZARDS[hazard.kind], None, difference)
+    if wrong or printed:
+        detail = "the sides differ only where the original changes when its threads run in another order"
+        first = wrong[0].difference if wrong else printed[0].difference
+        return Judgement("inconclusive", "the original's results are not fixed", detail, first)
+    if file := differing_file(original, run):
+        if original.files.keys() != run.files.keys():
+            return Judgement("mismatch", "the sides write different files", None, file)
+        if buffers.largest_error or leeway.unordered:
+            detail = "memory differs within the tolerance, which may explain it"
+            return Judgement("inconclusive", "a written file differs", detail, file, blames_candidate=True)
+        return Judgement("mismatch", "a written file differs", None, file)
+    return None
+
+
+def _earliest(reference: Reference, candidate: Attempt, leeway: Leeway, found: Disagreement) -> Difference:
+    """A run keeps memory after each kernel's first launch only, so the fault may lie further back."""
+    trace, launches = reference.run.trace, found.difference.launch or 0
+    watched = {one.launches for one in trace.snapshots if one.when == "launch"}
+    cost = sum(timing.buffer_bytes for timing in trace.timings[:launches])
+    if (
+        watched >= set(range(1, launches + 1))
+        or cost > _MOST_WATCHED_BYTES
+        or trace.launches != candidate.run.trace.launches
+    ):
+        return found.difference
+    ours, theirs = (
+        one.again(watch_every_launch=True, max_launches=launches) for one in (reference.attempt, candidate)
+    )
+    if not (ours and theirs):
+        return found.difference
+    earlier = compare_memory(ours, theirs, leeway).disagreements
+    certain = (
+        one for one in earlier if not one.may_be_rounding and one.buffer not in reference.unsettled.buffers
+    )
+    return next(certain, found).difference
+
+
+def _find_doubt(original: Run, candidate: Run, buffers: MemoryComparison) -> Judgement | None:
+    def doubt(cause: str, detail: str | None = None, *, of_candidate: bool = True) -> Judgement:
+        first = buffers.disagreements[0].difference if buffers.disagreements else None
+        return Judgement("inconclusive", cause, detail, first, of_candidate)
+
+    if buffers.disagreements:
+        advice = (
+            "read as floats, the two sides agree; only scalars, vectors and plain structs have a known type"
+        )
+        return doubt("a buffer of unknown type differs", advice)
+    for role, run in (("original", original), ("candidate", candidate)):
+        if flaw := _find_gap_in_evidence(run):
+            return doubt(f"the {role}{flaw}", of_candidate=run is candidate)
+        if run.doubts:
+            return doubt("the emulator can't keep host and device code apart", run.doubts[0])
+    if buffers.lacking:
+        which = memory.describe(buffers.lacking[0][0].allocation)
+        return doubt("a buffer that differs is too large to keep, or varies by run", which)
+    if buffers.gaps or not (buffers.buffers or "output" in original.trace.effects):
+        return doubt("the two sides' buffers don't correspond", "\n".join(buffers.gaps[:5]))
+    known = {hazard.what for hazard in original.trace.hazards}
+    if new := [str(hazard) for hazard in candidate.trace.hazards if hazard.what not in known]:
+        return doubt("the candidate does something unsafe that the original doesn't", "\n".join(new))
+    return None
+
+
+def _find_gap_in_evidence(run: Run) -> str | None:
+    if not run.trace.is_complete:
+        return " ends without its exit handlers, so its memory is unknown"
+    if not run.trace.launches:
+        return " launches no kernel"
+    return None if run.trace.effects else "'s kernels change no memory and print nothing"
+
+
+def _describe_scope(buffers: MemoryComparison, files: int) -> Iterator[str]:
     for count, one, many in (
         (len(buffers.buffers), "device buffer", "device buffers"),
         (buffers.readbacks, "copy to the host", "copies to the host"),

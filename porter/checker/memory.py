@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple
 
 from porter.checker import values
+from porter.checker.text import Slack
 from porter.checker.trace import Allocation, Snapshot, Trace
 from porter.verdict import Difference
 
 Pairing = dict[Allocation, Allocation]
+
+_SHARED_WITH_HOST = ("managed", "pinned")
+
+
+class Leeway(NamedTuple):
+    """How far the sides may differ. Buffers go by their id in the original."""
+
+    tolerance: Mapping[str, float] = values.TOLERANCE
+    unordered: Collection[int] = ()
+    rounded: Mapping[int, float] = MappingProxyType({})  # a wider tolerance, for sums in no fixed order
+
+    def tolerance_for(self, buffer: int) -> dict[str, float]:
+        return {name: max(limit, self.rounded.get(buffer, 0.0)) for name, limit in self.tolerance.items()}
 
 
 class Disagreement(NamedTuple):
@@ -25,7 +40,8 @@ class MemoryComparison:
     disagreements: list[Disagreement] = field(
         default_factory=list
     )  # the first of each buffer, in order of time
-    largest_error: float = 0.0
+    errors: dict[int, float] = field(default_factory=dict)  # the largest in each buffer
+    largest_gap: float = 0.0
     buffers: set[int] = field(default_factory=set)  # those that were compared
     readbacks: int = 0
     unequal: list[tuple[Snapshot, Snapshot]] = field(default_factory=list)  # by their hashes
@@ -33,21 +49,43 @@ class MemoryComparison:
     gaps: list[str] = field(default_factory=list)  # results that could not be compared
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def largest_error(self) -> float:
+        return max(self.errors.values(), default=0.0)
 
-def compare(original: Trace, candidate: Trace) -> MemoryComparison:
+    @property
+    def slack(self) -> Slack:
+        return Slack(self.largest_error if self.largest_gap else 0.0, self.largest_gap)
+
+    @property
+    def changed(self) -> set[int]:
+        """The buffers that differ, or may."""
+        return {one.buffer for one in self.disagreements} | {ours.allocation.id for ours, _ in self.lacking}
+
+
+def compare(original: Trace, candidate: Trace, leeway: Leeway) -> MemoryComparison:
     """A port may allocate in another order, so buffers are paired by their use if order gives no match."""
-    by_order = _pair(original, candidate, [_by_size])
-    result = _compare(original, candidate, by_order)
+    by_order = _pair(original, candidate, [_by_name, _by_size])
+    result = _compare(original, candidate, by_order, leeway)
     if result.disagreements or result.gaps:
-        by_use = _pair(original, candidate, [_by_first_use, _by_size])
+        by_use = _pair(original, candidate, [_by_first_use, _by_name, _by_size])
         if by_use != by_order:
-            other = _compare(original, candidate, by_use)
-            return min(result, other, key=lambda one: len(one.disagreements) + len(one.gaps))
+            other = _compare(original, candidate, by_use, leeway)
+            if len(other.disagreements) + len(other.gaps) < len(result.disagreements) + len(result.gaps):
+                # The host reads these with no copy, so swapped arguments would look like swapped allocations.
+                moved = [one for one in by_use if by_use[one] is not by_order.get(one)]
+                shared = [describe(one) for one in moved if one.kind in _SHARED_WITH_HOST]
+                other.gaps += [f"the candidate's kernels use another buffer for {one}" for one in shared]
+                return other
     return result
 
 
+def _by_name(buffer: Allocation) -> Hashable:
+    return buffer.name and (buffer.name, buffer.size)
+
+
 def _by_size(buffer: Allocation) -> Hashable:
-    return buffer.name, buffer.size, buffer.kind == "pinned"
+    return bool(buffer.name), buffer.size, buffer.kind == "pinned"
 
 
 def _by_first_use(buffer: Allocation) -> Hashable:
@@ -68,7 +106,7 @@ def _pair(original: Trace, candidate: Trace, keys: Sequence[Callable[[Allocation
     return pairing
 
 
-def _compare(original: Trace, candidate: Trace, pairing: Pairing) -> MemoryComparison:
+def _compare(original: Trace, candidate: Trace, pairing: Pairing, leeway: Leeway) -> MemoryComparison:
     result = MemoryComparison()
     books = (
         values.AddressBook(original.allocations, {ours: ours.id for ours in pairing}),
@@ -79,7 +117,7 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing) -> MemoryCompa
         *_pair_readbacks(original, candidate, pairing, result),
         *_pair_contents(original, candidate, pairing),
     ]
-    settled: set[tuple[int, int, str | None]] = set()
+    settled: set[tuple[int, int, int]] = set()
     wrong: set[int] = set()
     for ours, theirs in sorted(pairs, key=lambda pair: order[id(pair[0])]):
         result.buffers.add(ours.allocation.id)
@@ -87,7 +125,7 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing) -> MemoryCompa
         if (
             ours.hash == theirs.hash
             or ours.allocation.id in wrong
-            or (ours.hash, theirs.hash, ours.layout) in settled
+            or (ours.hash, theirs.hash, ours.allocation.id) in settled
         ):
             continue
         result.unequal.append((ours, theirs))
@@ -95,22 +133,25 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing) -> MemoryCompa
         if our_bytes is None or their_bytes is None:
             result.lacking.append((ours, theirs))
             continue
-        layout = _usable_layout(ours)
-        unequal, error = values.compare(our_bytes, their_bytes, layout, books)
-        result.largest_error = max(result.largest_error, error)
+        layout = _usable_layout(ours if ours.layout else theirs)
+        number = ours.allocation.id
+        if number in leeway.unordered:
+            our_bytes, their_bytes = values.in_order(our_bytes, layout), values.in_order(their_bytes, layout)
+        rules = values.Rules(books, leeway.tolerance_for(number))
+        unequal, error, gap = values.compare(our_bytes, their_bytes, layout, rules)
+        result.errors[number] = max(result.errors.get(number, 0.0), error)
+        result.largest_gap = max(result.largest_gap, gap)
         if unequal is None:
-            settled.add((ours.hash, theirs.hash, ours.layout))
+            settled.add((ours.hash, theirs.hash, ours.allocation.id))
             continue
-        difference = Difference(
-            _describe_place(original, ours, layout, unequal), unequal.original, unequal.candidate
-        )
+        difference = _describe_difference(original, ours, layout, unequal, number in leeway.unordered)
         result.disagreements.append(Disagreement(ours.allocation.id, difference, unequal.may_be_rounding))
         if not unequal.may_be_rounding:
             wrong.add(ours.allocation.id)
     left_out = {one.allocation for one in original.snapshots if one.allocation.id not in result.buffers}
     for buffer in sorted(left_out, key=lambda buffer: buffer.id):
-        # The host reads managed and pinned memory without a copy, so these may hold results.
-        found = result.gaps if buffer.kind in ("managed", "pinned") else result.notes
+        # It is only known to be scratch if the results are seen to reach the host in another way.
+        found = result.notes if result.readbacks and buffer.kind not in _SHARED_WITH_HOST else result.gaps
         found.append(f"{describe(buffer)} has no counterpart of its size in the candidate")
     return result
 
@@ -173,19 +214,21 @@ def describe(buffer: Allocation) -> str:
     return f"buffer {buffer.id + 1} ({buffer.size} bytes{used})"
 
 
-def _describe_place(trace: Trace, snapshot: Snapshot, layout: str | None, unequal: values.Unequal) -> str:
+def _describe_difference(
+    trace: Trace, snapshot: Snapshot, layout: str | None, unequal: values.Unequal, is_sorted: bool
+) -> Difference:
     index, within = divmod(snapshot.offset + unequal.offset, values.element_size(layout))
     buffer = snapshot.allocation
     name = buffer.name or (snapshot.use and snapshot.use.parameter) or f"buffer {buffer.id + 1}"
     element = (
         f"{name}[{index}]" + f" at byte {within}" * bool(within) if layout else f"byte {index} of {name}"
     )
-    owner = f", as given to {snapshot.use.kernel}" if snapshot.use and snapshot.when != "launch" else ""
+    kernel = trace.launches[snapshot.launches - 1] if snapshot.launches else None
+    owner = f", as given to {snapshot.use.kernel}" if snapshot.use and snapshot.use.kernel != kernel else ""
     moment = {"launch": "", "readback": "copied to the host "}.get(snapshot.when, "left ")
-    last = (
-        f"after launch {snapshot.launches} ({trace.launches[snapshot.launches - 1]})"
-        if snapshot.launches
-        else ""
-    )
+    moment += f"after launch {snapshot.launches} ({kernel})" if kernel else "before any launch"
     more = f"; {unequal.extent} values differ" * (unequal.extent > 1)
-    return f"{element} ({unequal.type_name}{owner}), {moment}{last or 'before any launch'}{more}"
+    place = f"{element} ({unequal.type_name}{', sorted' * is_sorted}{owner}), {moment}{more}"
+    return Difference(
+        place, unequal.original, unequal.candidate, kernel, snapshot.launches or None, name, index
+    )

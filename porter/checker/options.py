@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from porter.checker.standard_input import StandardInput
 from porter.process import Limits
 
 Device = Literal["auto", "cpu", "gpu"]
@@ -16,7 +17,7 @@ Device = Literal["auto", "cpu", "gpu"]
 class Options:
     arguments: Sequence[str] = ()
     limits: Limits = field(default_factory=Limits)
-    stdin: bytes | None = None
+    stdin: bytes | StandardInput | None = None
     environment: Mapping[str, str] = field(default_factory=dict)  # all that a program gets of the user's
     data: Sequence[Path] = ()  # folders that a program may read
     thorough: bool = False
@@ -36,6 +37,11 @@ class Trial:
     files: Mapping[str, Path] = field(default_factory=dict)  # put in the working folder under these names
     tolerance: Mapping[str, float] = field(default_factory=dict)  # replaces the defaults, by type
 
+    @property
+    def is_case(self) -> bool:
+        """Whether it is one of the inputs made for a kernel without a program."""
+        return bool(self.files)
+
 
 class Probe(NamedTuple):
     """A way to run a side differently, to learn what its results depend on."""
@@ -50,6 +56,7 @@ class Probe(NamedTuple):
     max_launches: int = 0
     repetition: int = 0  # changes nothing, but asks for a run of its own
     capture: tuple[str, ...] = ()  # the kernels whose launches to save in the run's folder; "*" is all
+    stop_when_captured: bool = False
     replay: Path | None = None  # a saved launch to run in place of `main`
 
     def environment(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from porter.checker.building import Built
 from porter.checker.executors import Executor
@@ -14,6 +14,26 @@ from porter.checker.running import Run, Runner
 class Source(Protocol):
     def run(self, trial: Trial, probe: Probe = NO_PROBE, wanted: Collection[int] = ()) -> Run | None:
         """None if it can't run that way. `wanted` holds the hashes of snapshots whose bytes are needed."""
+
+
+class Attempt(NamedTuple):
+    """A run, with what it takes to run it again in another way."""
+
+    source: Source
+    trial: Trial
+    probe: Probe
+    run: Run
+
+    def again(self, **changes: Any) -> Attempt | None:
+        return attempt(self.source, self.trial, self.probe._replace(**changes))
+
+    def with_data(self, hashes: Collection[int]) -> Run | None:
+        return self.source.run(self.trial, self.probe, hashes)
+
+
+def attempt(source: Source, trial: Trial, probe: Probe) -> Attempt | None:
+    run = source.run(trial, probe)
+    return Attempt(source, trial, probe, run) if run else None
 
 
 class Live:

@@ -16,17 +16,30 @@ _WORD = re.compile(rf"{_NUMBER}|[^\W\d]+|\S")
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _SOURCE_PLACE = re.compile(r"\S*\.(?:cu|hip)\b(?:\W{1,3}(?:(?:at )?line\W{1,2})?\d+)?")
 _VENDOR = re.compile(r"(?<![A-Za-z])(?:CUDA|Cuda|cuda|HIP|Hip|hip)(?![a-z])")
+_API_NAME = re.compile(r"\b(?:cuda|hip)(?!Error|Success)[A-Z]\w+")
+_FLOAT32_DIGITS = 9
 
-Place = tuple[str, int, int]  # the stream, the line, and the word in it; -1 stands for the whole line
+Place = tuple[str, int, int]  # the stream, the line, and the word in it
+WHOLE_LINE = -1
+
+
+class Slack(NamedTuple):
+    """How far the two sides' memory differs, which printed values may follow."""
+
+    relative: float = 0.0
+    absolute: float = 0.0
+
+
+EXACT = Slack()
 
 
 class Changed(NamedTuple):
     place: Place
     difference: Difference
+    words: tuple[str, str] = ("", "")  # unless the whole line differs
 
 
-def changes(stream: str, original: str, candidate: str, *, slack: float = 0.0) -> Iterator[Changed]:
-    """Floats may differ by the tolerance, and by rounding in the last digit. `slack` is allowed on top."""
+def changes(stream: str, original: str, candidate: str, *, slack: Slack = EXACT) -> Iterator[Changed]:
     if original == candidate:
         return
     for number, (ours, theirs) in enumerate(zip_longest(original.splitlines(), candidate.splitlines()), 1):
@@ -35,30 +48,32 @@ def changes(stream: str, original: str, candidate: str, *, slack: float = 0.0) -
         difference = Difference(f"line {number} of {stream}", _excerpt(ours, theirs), _excerpt(theirs, ours))
         our_words, their_words = _words(ours or ""), _words(theirs or "")
         if len(our_words) != len(their_words):
-            yield Changed((stream, number, -1), difference)
+            yield Changed((stream, number, WHOLE_LINE), difference)
             continue
         for position, (one, other) in enumerate(zip(our_words, their_words, strict=True)):
             if one == other:
                 continue
             if not (_IS_NUMBER(one) and _IS_NUMBER(other)):
-                yield Changed((stream, number, -1), difference)
+                yield Changed((stream, number, WHOLE_LINE), difference)
             elif not _are_close(one, other, slack):
-                yield Changed((stream, number, position), difference)
+                yield Changed((stream, number, position), difference, (one, other))
 
 
 def _words(line: str) -> list[str]:
-    """A port rightly prints its own file's name and lines, and HIP's name for an error or a device."""
-    return _WORD.findall(_VENDOR.sub("GPU", _SOURCE_PLACE.sub("SOURCE", line)))
+    """A port rightly prints its own file's name and lines, and HIP's names for things."""
+    return _WORD.findall(_VENDOR.sub("GPU", _API_NAME.sub("CALL", _SOURCE_PLACE.sub("SOURCE", line))))
 
 
-def _are_close(one: str, other: str, slack: float) -> bool:
+def _are_close(one: str, other: str, slack: Slack) -> bool:
     if "x" in (one + other).lower() or not re.search(r"[.eEn]", one + other):
         return False
     ours, theirs = Decimal(one), Decimal(other)
     if not (ours.is_finite() and theirs.is_finite()):
         return ours.is_nan() and theirs.is_nan()
-    allowed = Decimal(TOLERANCE["float32"]) * abs(ours) + Decimal(slack)
-    if slack:  # values that differ a little can round apart
+    precision = "float64" if len(ours.as_tuple().digits) > _FLOAT32_DIGITS else "float32"
+    allowed = Decimal(max(TOLERANCE[precision], 2 * slack.relative)) * abs(ours)
+    if slack.absolute:  # a printed error follows it, and values that differ a little can round apart
+        allowed += Decimal(2 * slack.absolute)
         allowed += Decimal(10) ** min(int(ours.as_tuple().exponent), int(theirs.as_tuple().exponent))
     return abs(ours - theirs) <= allowed
 

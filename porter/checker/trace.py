@@ -45,9 +45,24 @@ class Snapshot(NamedTuple):
     use: Use | None
 
 
+class Timing(NamedTuple):
+    launch: int  # its index
+    kernel: str
+    nanoseconds: int
+    how: str  # "events" or "clock"
+    buffer_bytes: int  # of the buffers that the launch was given
+
+
+class Transfer(NamedTuple):
+    direction: str  # "to_device" or "to_host"
+    size: int
+    nanoseconds: int
+
+
 class Problem(NamedTuple):
     what: str
     where: str
+    kind: str = ""
 
     def __str__(self) -> str:
         return f"{self.what} ({self.where})" if self.where else self.what
@@ -64,6 +79,14 @@ class Trace:
     fault: Problem | None = None
     unsupported: Problem | None = None
     is_complete: bool = False
+    was_cut_short: bool = False  # as the checker asked
+    has_host_threads: bool = False  # so the order of its calls may vary
+    untraced: str | None = None  # what a GPU run did that the trace can't follow
+    atomic_kernels: set[str] = field(default_factory=set)
+    idle_kernels: list[str] = field(default_factory=list)  # whose first launch changed nothing
+    timings: list[Timing] = field(default_factory=list)
+    transfers: list[Transfer] = field(default_factory=list)
+    device: dict[str, Any] = field(default_factory=dict)
 
     def contents(self, snapshot: Snapshot) -> NDArray[np.uint8] | None:
         if snapshot.data is None:
@@ -95,6 +118,7 @@ class _Reader:
         self.trace = trace
         self._parameters: dict[str, list[str]] = {}
         self._last_use: dict[int, Use] = {}
+        self._given_bytes = 0
 
     def take(self, event: dict[str, Any]) -> None:
         trace = self.trace
@@ -120,7 +144,24 @@ class _Reader:
             case "effect":
                 trace.effects.add(event["on"])
             case "hazard":
-                trace.hazards.append(Problem(event["what"], event["where"]))
+                trace.hazards.append(Problem(event["what"], event["where"], event.get("kind", "")))
+            case "timing":
+                launch = len(trace.launches) - 1, trace.launches[-1]
+                trace.timings.append(Timing(*launch, event["nanoseconds"], event["how"], self._given_bytes))
+            case "transfer":
+                trace.transfers.append(Transfer(event["direction"], event["bytes"], event["nanoseconds"]))
+            case "device":
+                trace.device = event
+            case "atomics":
+                trace.atomic_kernels.add(event["kernel"])
+            case "idle":
+                trace.idle_kernels.append(event["kernel"])
+            case "threads":
+                trace.has_host_threads = True
+            case "untraced":
+                trace.untraced = event["what"]
+            case "stop":
+                trace.was_cut_short = True
             case "fault":
                 trace.fault = Problem(event["what"], event["where"])
             case "unsupported":
@@ -134,6 +175,8 @@ class _Reader:
         if "parameters" in event:
             self._parameters[kernel] = event["parameters"].split(",")
         names = self._parameters[kernel]
+        given_ids = {given["id"] for given in event["buffers"]}
+        self._given_bytes = sum(self.trace.allocations[number].size for number in given_ids)
         for given in event["buffers"]:
             buffer = self.trace.allocations[given["id"]]
             use = self._last_use[buffer.id] = Use(kernel, names[min(given["argument"], len(names) - 1)])

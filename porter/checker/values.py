@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,7 @@ class Unequal(NamedTuple):
 class Comparison(NamedTuple):
     unequal: Unequal | None  # the first
     largest_error: float
+    largest_gap: float = 0.0  # the absolute one, among values that agree
 
 
 class AddressBook:
@@ -49,17 +50,32 @@ class AddressBook:
         return {(label, address - start) for start, size, label in near if address <= start + size}
 
 
-def compare(
-    ours: Bytes, theirs: Bytes, layout: str | None, books: tuple[AddressBook, AddressBook]
-) -> Comparison:
+class Rules(NamedTuple):
+    books: tuple[AddressBook, AddressBook]
+    tolerance: Mapping[str, float]
+
+
+def in_order(content: Bytes, layout: str | None) -> Bytes:
+    """The same elements, sorted. A struct's fields stay together."""
+    stride, fields = _parse(layout) if layout else (4, [("u4", 0)])
+    whole = len(content) // stride * stride
+    if not whole or any(int(code[1:]) > 8 for code, _ in fields):
+        return content
+    keys = [np.ndarray(whole // stride, _storage(code), content, at, (stride,)) for code, at in fields]
+    rows = content[:whole].reshape(-1, stride)[np.lexsort(keys[::-1])]
+    return np.concatenate([rows.ravel(), content[whole:]])
+
+
+def compare(ours: Bytes, theirs: Bytes, layout: str | None, rules: Rules) -> Comparison:
     stride, fields = _parse(layout) if layout else (len(ours) + 1, [])
     whole = len(ours) // stride * stride
-    results = [_compare_field(ours[:whole], theirs[:whole], stride, code, at, books) for code, at in fields]
-    if rest := _compare_untyped(ours[whole:], theirs[whole:], books):
+    results = [_compare_field(ours[:whole], theirs[:whole], stride, code, at, rules) for code, at in fields]
+    if rest := _compare_untyped(ours[whole:], theirs[whole:], rules):
         results.append(Comparison(rest._replace(offset=rest.offset + whole), 0.0))
     found = [result.unequal for result in results if result.unequal]
     first = min(found)._replace(extent=sum(one.extent for one in found)) if found else None
-    return Comparison(first, max((result.largest_error for result in results), default=0.0))
+    error = max((result.largest_error for result in results), default=0.0)
+    return Comparison(first, error, max((result.largest_gap for result in results), default=0.0))
 
 
 def element_size(layout: str | None) -> int:
@@ -73,46 +89,48 @@ def _parse(layout: str) -> tuple[int, list[tuple[str, int]]]:
     ]
 
 
-def _compare_field(
-    ours: Bytes, theirs: Bytes, stride: int, code: str, at: int, books: tuple[AddressBook, AddressBook]
-) -> Comparison:
+def _compare_field(ours: Bytes, theirs: Bytes, stride: int, code: str, at: int, rules: Rules) -> Comparison:
     if not len(ours):
         return Comparison(None, 0.0)
     if int(code[1:]) > 8:  # such as __int128: compared as two words
-        halves = (_compare_field(ours, theirs, stride, "u8", at + half, books) for half in (0, 8))
+        halves = (_compare_field(ours, theirs, stride, "u8", at + half, rules) for half in (0, 8))
         return next((half for half in halves if half.unequal), Comparison(None, 0.0))
-    dtype = np.dtype(("u" if code[0] in "bp" else code[0]) + code[1:])
-    one, other = (np.ndarray(len(ours) // stride, dtype, side, at, (stride,)) for side in (ours, theirs))
+    one, other = (
+        np.ndarray(len(ours) // stride, _storage(code), side, at, (stride,)) for side in (ours, theirs)
+    )
     scale = _typical_size(_as_numbers(one[:: max(1, len(one) >> 16)], code)) if code in _FLOATS else 0.0
-    first, count, largest = None, 0, 0.0
+    first, count, largest, gap = None, 0, 0.0, 0.0
     for start in range(0, len(one), _CHUNK):
         a, b = one[start : start + _CHUNK], other[start : start + _CHUNK]
         differing = np.flatnonzero(a != b)
         if code in _FLOATS and len(differing):
-            errors = _errors(_as_numbers(a[differing], code), _as_numbers(b[differing], code), scale)
+            x, y = _as_numbers(a[differing], code), _as_numbers(b[differing], code)
+            errors = _errors(x, y, scale)
+            agree = (errors > 0) & (errors <= rules.tolerance[_FLOATS[code]])
+            gap = max(gap, float(np.abs(x[agree] - y[agree]).max(initial=0.0)))
             largest = max(largest, float(errors[np.isfinite(errors)].max(initial=0.0)))
-            differing = differing[errors > TOLERANCE[_FLOATS[code]]]
+            differing = differing[errors > rules.tolerance[_FLOATS[code]]]
         elif code[0] == "p":
-            differing = differing[[not _same_place(int(a[i]), int(b[i]), books) for i in differing]]
+            differing = differing[[not _same_place(int(a[i]), int(b[i]), rules) for i in differing]]
         if len(differing) and first is None:
             first = start + int(differing[0])
         count += len(differing)
     if first is None:
-        return Comparison(None, largest)
+        return Comparison(None, largest, gap)
     shown = (_show(side[first : first + 1], code) for side in (one, other))
     return Comparison(
         Unequal(first * stride + at, _type_name(code), next(shown), next(shown), count), largest
     )
 
 
-def _compare_untyped(ours: Bytes, theirs: Bytes, books: tuple[AddressBook, AddressBook]) -> Unequal | None:
+def _compare_untyped(ours: Bytes, theirs: Bytes, rules: Rules) -> Unequal | None:
     words = len(ours) // 8 * 8
-    tail = _compare_field(ours[words:], theirs[words:], 1, "u1", 0, books).unequal
+    tail = _compare_field(ours[words:], theirs[words:], 1, "u1", 0, rules).unequal
     a, b = (
         (np.ndarray(words // 8, np.uint64, side) for side in (ours, theirs)) if words else (np.zeros(0),) * 2
     )
     differing = np.flatnonzero(a != b)
-    first = next((int(i) * 8 for i in differing if not _same_known_place(int(a[i]), int(b[i]), books)), None)
+    first = next((int(i) * 8 for i in differing if not _same_known_place(int(a[i]), int(b[i]), rules)), None)
     if first is None and tail is None:
         return None
     if first is None:
@@ -121,7 +139,7 @@ def _compare_untyped(ours: Bytes, theirs: Bytes, books: tuple[AddressBook, Addre
     shown = (_show_word(side[first : first + 4]) for side in (ours, theirs))
     close = any(
         len(ours) % size == 0
-        and not _compare_field(ours, theirs, size, f"f{size}", 0, books).unequal
+        and not _compare_field(ours, theirs, size, f"f{size}", 0, rules).unequal
         and _all_normal(ours, theirs, size)
         for size in (4, 8)
     )
@@ -135,14 +153,18 @@ def _all_normal(ours: Bytes, theirs: Bytes, size: int) -> bool:
     return bool(np.all((changed == 0) | (changed > 1e-30) | np.isnan(changed)) and np.any(changed))
 
 
-def _same_place(ours: int, theirs: int, books: tuple[AddressBook, AddressBook]) -> bool:
-    one, other = books[0].places(ours), books[1].places(theirs)
+def _same_place(ours: int, theirs: int, rules: Rules) -> bool:
+    one, other = rules.books[0].places(ours), rules.books[1].places(theirs)
     # Host and function addresses change from run to run, so all that can be said is that both are such.
     return bool(one & other) or (not one and not other and min(ours, theirs) >= _LOWEST_ADDRESS)
 
 
-def _same_known_place(ours: int, theirs: int, books: tuple[AddressBook, AddressBook]) -> bool:
-    return max(ours, theirs) < _HIGHEST_ADDRESS and bool(books[0].places(ours) & books[1].places(theirs))
+def _same_known_place(ours: int, theirs: int, rules: Rules) -> bool:
+    if min(ours, theirs) < _LOWEST_ADDRESS or max(ours, theirs) >= _HIGHEST_ADDRESS:
+        return False
+    one, other = rules.books[0].places(ours), rules.books[1].places(theirs)
+    look_like_host_pointers = min(ours, theirs) >= _HIGHEST_ADDRESS // 4 and (ours | theirs) % 4 == 0
+    return bool(one & other) or (not one and not other and look_like_host_pointers)
 
 
 def _as_numbers(values: NDArray[Any], code: str) -> NDArray[np.float64]:
@@ -167,6 +189,10 @@ def _errors(ours: NDArray[np.float64], theirs: NDArray[np.float64], scale: float
     errors[np.isnan(errors)] = np.inf
     errors[(ours == theirs) | (np.isnan(ours) & np.isnan(theirs))] = 0.0
     return errors
+
+
+def _storage(code: str) -> str:
+    return ("u" if code[0] in "bp" else code[0]) + code[1:]
 
 
 def _type_name(code: str) -> str:

@@ -68,6 +68,8 @@ def _rewrite(
     for body in bodies:
         kernels.lower_device_code(body.tokens, is_hip)
     convergence.track_positions(bodies, outer_volatiles, is_hip)
+    for function in functions:
+        kernels.close_with_return(function)
     for kernel in defined_kernels:
         kernels.wrap_kernel(kernel)
     kernels.rewrite_launches(tokens)

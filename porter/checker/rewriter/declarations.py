@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,6 +18,7 @@ KEYWORDS = frozenset(
     "void bool char short int long float double signed unsigned auto const volatile struct class union enum "
     "typename static extern inline constexpr register typedef __restrict__ __restrict".split()
 )
+_STARTS_VALUE = re.compile(r"""\.?\d|[-"'{]|(?:true|false|nullptr)$""")
 
 
 @dataclass(eq=False)
@@ -130,6 +132,8 @@ def _opens_parameters(tokens: Sequence[Token], index: int, previous: str) -> boo
     if previous in ATTRIBUTES or (
         previous == "operator" and texts(tokens[index + 1 : index + 3]) == [")", "("]
     ):
+        return False
+    if index + 1 < len(tokens) and _STARTS_VALUE.match(tokens[index + 1].text):
         return False
     if texts(tokens[index + 1 : index + 2]) in (["*"], ["&"]):
         # `(*pointer)(int)` declares a variable, and `(*function(int))(int)` a function.

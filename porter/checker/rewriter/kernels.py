@@ -18,6 +18,8 @@ from porter.checker.rewriter.tokens import (
     texts,
 )
 
+_SIMPLE_RESULTS = frozenset("bool char short int long unsigned float double cudaError_t hipError_t".split())
+
 
 def erase_markers(tokens: Sequence[Token]) -> None:
     """`__restrict__` goes too: it would let the compiler keep values across a barrier."""
@@ -28,6 +30,14 @@ def erase_markers(tokens: Sequence[Token]) -> None:
             token.text == "__noinline__" and tokens[index - 1].text in ("(", ",")
         ):
             token.replacement = ""
+
+
+def close_with_return(function: Declaration) -> None:
+    """Older code often leaves out a result that nobody reads. GCC would run on into whatever follows."""
+    head = function.head[: function.parameters_at]
+    words = {head[index].text for index in outermost(head, angles=True)}
+    if words & _SIMPLE_RESULTS and not words & {"&", "&&", "auto", "(", "void"}:
+        function.body[-1].before += " return {};"
 
 
 def wrap_kernel(kernel: Declaration) -> None:

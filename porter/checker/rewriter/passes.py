@@ -88,6 +88,8 @@ class Merger:
             if host.says("constexpr"):
                 self._doubt(host, "a constexpr function differs between the host and the device")
             host.body = _either(device.body, host.body)
+        if device.says("__device__") and _signature(host) != _signature(device):
+            self._doubt(host, "a function's defaults or initialisers differ between the host and the device")
         if device.says("__device__") and not host.says("__device__"):
             host.head.append(host.head[-1].made_here("__device__"))
         return host
@@ -127,10 +129,17 @@ def _align(
 def _identity(declaration: Declaration) -> tuple[str, ...]:
     """Equal for the two passes' versions of one thing."""
     if declaration.parameters_at is not None:
-        return (declaration.kind, declaration.name, *texts(declaration.parameters))
+        parts = (texts(part) for part in split_at_commas(declaration.parameters))
+        without_defaults = (" ".join(part).partition(" = ")[0] for part in parts)
+        return (declaration.kind, declaration.name, *without_defaults)
     if declaration.kind == "other" and (names := _simple_names(declaration)):
         return ("names", *texts(names))
     return tuple(text for text in texts(declaration.head) if text not in MARKERS)
+
+
+def _signature(function: Declaration) -> list[str]:
+    """From the parameters to the body."""
+    return [text for text in texts(function.head[function.parameters_at :]) if text not in MARKERS]
 
 
 def _simple_names(declaration: Declaration) -> list[Token]:

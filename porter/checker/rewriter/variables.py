@@ -22,11 +22,13 @@ from porter.checker.rewriter.tokens import (
 
 def place_shared_variables(tokens: Sequence[Token]) -> None:
     """Blocks run one at a time, so a static variable serves as shared memory."""
-    scopes: list[set[str]] = [set()]  # the dynamic arrays in each, since `extern` may be repeated
+    declared: dict[tuple[object, ...], set[str]] = {}  # dynamic arrays by scope, since `extern` may repeat
+    scopes: list[object] = []
     start = 0
     for index, token in enumerate(tokens):
         if token.text == "{":
-            scopes.append(set())
+            head = texts(tokens[start:index][-8:])
+            scopes.append(" ".join(head) if "namespace" in head else token)
         elif token.text == "}":
             scopes.pop()
         if token.text in ("{", "}", ";", ":"):
@@ -36,7 +38,7 @@ def place_shared_variables(tokens: Sequence[Token]) -> None:
             statement = tokens[start:end]
             words = [statement[at].text for at in outermost(statement)]
             if "extern" in words:
-                _bind_to_dynamic_memory(statement, scopes[-1])
+                _bind_to_dynamic_memory(statement, declared.setdefault(tuple(scopes), set()))
             elif "static" not in words:
                 token.replacement = "static"
 

@@ -1,0 +1,60 @@
+"""Gathers the rounds of a check into its result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from porter.checker.rounds import Round
+from porter.checker.stages import Outcome
+from porter.verdict import CheckResult, Finding
+
+
+def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> CheckResult:
+    """`first` is among the rounds of `outcomes`, and decides unless another says more against the port."""
+    rounds = [played for outcome in outcomes for played in outcome.rounds]
+    deciding = max([first, *rounds], key=lambda played: played.severity)
+    run, worst = deciding.worst
+    original = first.reference.run
+    judgements = [judgement for played in rounds for judgement in played.judgements]
+    hazards = {
+        hazard.what: hazard for played in rounds[::-1] for hazard in played.reference.run.trace.hazards
+    }
+
+    findings = [finding for outcome in outcomes for finding in outcome.findings]
+    findings += [finding for judgement in first.judgements for finding in judgement.findings]
+    findings += [
+        Finding("out_of_bounds", f"in the original, {one}")
+        for one in hazards.values()
+        if one.kind == "overrun"
+    ]
+    warnings = [f"in the original, {hazard}" for hazard in original.trace.hazards if hazard.kind != "overrun"]
+    warnings += max((judgement.warnings for judgement in first.judgements), key=len)
+    if idle := list(dict.fromkeys(original.trace.idle_kernels)) * (worst.verdict == "match"):
+        warnings.append(
+            f"the first launch of {', '.join(idle)} changed nothing, so a fault there may not show"
+        )
+
+    cause = deciding.cause
+    if deciding is not first:
+        cause = f"{cause}, with {deciding.label}"
+    elif worst.verdict == "inconclusive" and any(finding.kind == "race" for finding in findings):
+        cause = "the original races" if not worst.blames_candidate else cause
+    launched = {kernel for played in rounds for kernel in played.reference.run.trace.launches}
+    errors = [one.largest_error for one in judgements if one.largest_error is not None]
+    return CheckResult(
+        verdict=worst.verdict,
+        cause=cause,
+        detail=worst.detail or None,
+        difference=worst.difference,
+        original=deciding.reference.run.side,
+        candidate=run.side,
+        candidate_runs=tuple(one.side for one in deciding.runs),
+        tolerance=dict(first.reference.leeway.tolerance),
+        largest_error=max(errors, default=None),
+        compared=tuple(worst.compared),
+        never_launched=tuple(name for name in original.kernels if name not in launched),
+        warnings=tuple(dict.fromkeys(warnings)),
+        partial=partial,
+        stages=tuple(outcome.summary() for outcome in outcomes),
+        findings=tuple(dict.fromkeys(findings)),
+    )

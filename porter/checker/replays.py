@@ -1,0 +1,34 @@
+"""Saves launches of the original, and runs each alone on both sides."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from porter.checker import captures
+from porter.checker.captures import Capture
+from porter.checker.options import Probe, Trial
+from porter.checker.rounds import Round, Sides
+
+_VALUES = ("random", "zeros", "negatives", "large", "tiny", "nan", "infinity")
+
+
+def capture(sides: Sides, trial: Trial, probe: Probe) -> list[Capture] | None:
+    """None if the original's executor can't save launches."""
+    run = sides.original.run(trial, probe)
+    return captures.saved(run.trace.folder) if run else None
+
+
+def replay(sides: Sides, trial: Trial, saved: Sequence[Capture]) -> Iterator[Round | None]:
+    for one in saved:
+        yield sides.play(trial, Probe(replay=one.path), f"launch {one.launch} ({one.kernel}) alone")
+
+
+def replay_with_other_values(sides: Sides, trial: Trial, saved: Sequence[Capture]) -> Iterator[Round | None]:
+    for one in {one.kernel: one for one in reversed(saved)}.values():
+        for kind in _VALUES:
+            # Beside the capture, so that it goes when the check's scratch folder does.
+            folder = Path(tempfile.mkdtemp(dir=one.path.parent))
+            if other := captures.varied(one, kind, 1, folder):
+                yield sides.play(trial, Probe(replay=other.path), f"{kind} as the input of {one.kernel}")
