@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <iterator>
 #include <map>
 
@@ -33,6 +34,14 @@ struct Arena {
         return true;
     }
 
+    bool extend_to(size_t end) {
+        size_t reach = round_up(end, granule) + granule;
+        if (reach > arena_bytes || (reach > usable && !map(usable, reach))) return false;
+        usable = std::max(usable, reach);
+        top = std::max(top, end);
+        return true;
+    }
+
     void clear(size_t from, size_t to) {
         size_t first = round_up(from, granule), last = to / granule * granule;
         if (first >= last || !map(first, last)) first = last = to;
@@ -58,11 +67,14 @@ char* take_from_arena(size_t bytes) {
         if (size > needed) from.gaps[offset + needed] = size - needed;
         return from.base + offset;
     }
-    size_t reach = round_up(from.top + needed, granule) + granule;
-    if (reach > arena_bytes || (reach > from.usable && !from.map(from.usable, reach))) return nullptr;
-    if (reach > from.usable) from.usable = reach;
-    from.top += needed;
-    return from.base + from.top - needed;
+    return from.extend_to(from.top + needed) ? from.base + from.top - needed : nullptr;
+}
+
+bool is_in_arena(uint64_t address) { return address - uint64_t(arena().base) < arena_bytes; }
+
+bool claim_in_arena(char* block, size_t bytes) {
+    if (!is_in_arena(uint64_t(block)) || block < arena().base + slack_bytes || bytes > arena_bytes) return false;
+    return arena().extend_to(block - arena().base + footprint(bytes));
 }
 
 void return_to_arena(char* block, size_t bytes) {

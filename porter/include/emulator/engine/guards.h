@@ -14,6 +14,9 @@ inline uint64_t guard_pattern(uint64_t id) {
     return 0xfff1ff81ff81ff81u + (id % 7 << 48) + (id % 113 << 32) + (id % 61 << 16) + id % 109;
 }
 
+constexpr char writes_past_end[] = "something writes past the end of a device buffer";
+constexpr char writes_before_start[] = "something writes before the start of a device buffer";
+
 struct Guard {
     char* start;
     size_t bytes;

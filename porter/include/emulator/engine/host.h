@@ -67,6 +67,9 @@ struct Launch {
 // The runtime defines this. It validates the launch, and then executes it, stores it in a graph or drops it.
 void submit(const Launch& launch);
 
+// The runtime defines this too: whether the launch is valid once its kernel has opted in to all that it may.
+bool could_launch(const Launch& launch);
+
 // Runs every thread to its end. A launch can be executed any number of times until it is discarded.
 void execute(const Launch& launch);
 void discard(const Launch& launch);
@@ -79,8 +82,12 @@ struct Settings {
     unsigned seed;
     bool poison_fresh, poison_guards, watch_every_launch;
     unsigned long long max_launches;  // or 0
+    const char* replay;               // the saved launch that runs in place of `main`, or null
 };
 const Settings& settings();
+
+// Returns only if no replay is asked for.
+void replay_if_asked();
 
 // A clock that advances by a fixed step on each reading, so that printed timings repeat.
 double milliseconds();

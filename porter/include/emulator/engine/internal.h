@@ -1,6 +1,7 @@
 // What the engine's own files share.
 #pragma once
 #include <stdint.h>
+#include <string.h>
 
 #include <mutex>
 #include <string>
@@ -10,6 +11,12 @@
 namespace porter_engine {
 
 inline size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+inline uint64_t word_at(const void* address) {
+    uint64_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
 
 // Makes a count look random.
 inline uint64_t scramble(uint64_t count) {

@@ -1,5 +1,7 @@
 // What the rewriter's output calls: a kernel's body becomes a lambda that `launch` runs for each thread.
 #pragma once
+#include <typeinfo>
+
 #include "../device/vector_types.h"
 #include "device.h"
 #include "host.h"
@@ -29,9 +31,25 @@ struct Argument {
     const char* pointee_layout;
 };
 
+struct Identity {
+    const char* name;
+    const char* parameters;  // their names, with commas between
+    unsigned max_threads;    // from __launch_bounds__, or 0
+};
+
+// One kernel, or one instantiation of a template. Each registers before `main`, so that a replay can find it.
+struct Instance {
+    Identity identity;
+    const char* signature;          // mangled
+    const size_t* parameter_sizes;  // and then a zero
+    BoundKernel* (*bind)(void** arguments);
+    const Instance* previous = nullptr;
+    bool was_launched = false;
+};
+bool register_instance(Instance& instance);
+
 struct BoundKernel {
-    const char* parameters = "";  // their names, with commas between
-    bool* launched_before = nullptr;
+    Instance* instance = nullptr;
     Argument* arguments = nullptr;
     size_t argument_count = 0;
 
@@ -74,8 +92,6 @@ struct Bound<Body, std::index_sequence<I...>, Parameters...> final : BoundKernel
     // A launch by address passes nothing in `given`, and has its arguments in `erased`.
     Bound(Body kernel_body, void** erased, std::remove_reference_t<Parameters>*... given)
         : Stored<I, Parameters>{*(erased ? static_cast<decltype(given)>(erased[I]) : given)}..., body(kernel_body) {
-        static bool launched = false;
-        launched_before = &launched;
         argument_count = sizeof...(I);
         arguments = new Argument[sizeof...(I) + 1]{Stored<I, Parameters>::describe()...};
     }
@@ -89,14 +105,47 @@ struct Bound<Body, std::index_sequence<I...>, Parameters...> final : BoundKernel
 };
 
 void** take_erased_arguments();
-void submit_bound(const char* name, const char* parameters, unsigned max_threads, BoundKernel* kernel);
+void submit_bound(BoundKernel* kernel);
+
+// `Tag` is a class that is local to the kernel, and gives its identity.
+template <class Tag, class Body, class... Parameters> struct Instantiation {
+    static BoundKernel* bind(void** erased, std::remove_reference_t<Parameters>*... given) {
+        // The body captures nothing, but before C++20 it still has no default constructor.
+        const char nothing = 0;
+        const Body body = reinterpret_cast<const Body&>(nothing);
+        auto bound = new Bound<Body, std::index_sequence_for<Parameters...>, Parameters...>(body, erased, given...);
+        bound->instance = &instance();
+        (void)is_registered;
+        return bound;
+    }
+
+    static BoundKernel* bind_erased(void** arguments) {
+        return bind(arguments, static_cast<std::remove_reference_t<Parameters>*>(nullptr)...);
+    }
+
+    static Instance& instance() {
+        static const size_t sizes[] = {sizeof(Parameters)..., 0};
+        static Instance only = {Tag::identity(), typeid(Tag).name(), sizes, bind_erased};
+        return only;
+    }
+
+    static inline const bool is_registered = register_instance(instance());
+};
 
 template <class... Parameters> struct Kernel {
+    template <class Tag, class Body> static void launch(Tag, Body, std::remove_reference_t<Parameters>*... given) {
+        submit_bound(Instantiation<Tag, Body, Parameters...>::bind(take_erased_arguments(), given...));
+    }
+
+    // For a rewriter that gives no tag. Such a kernel can't be replayed.
+    struct Untagged {
+        static Identity identity() { return {"", "", 0}; }
+    };
     template <class Body>
     static void launch(const char* name, const char* parameters, unsigned max_threads, Body body,
                        std::remove_reference_t<Parameters>*... given) {
-        using Whole = Bound<Body, std::index_sequence_for<Parameters...>, Parameters...>;
-        submit_bound(name, parameters, max_threads, new Whole(body, take_erased_arguments(), given...));
+        Instantiation<Untagged, Body, Parameters...>::instance().identity = {name, parameters, max_threads};
+        launch(Untagged(), body, given...);
     }
 };
 

@@ -1,6 +1,4 @@
 // Takes a launch from the call of a kernel to its run, and traces it.
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "internal.h"
 #include "kernel.h"
 #include "memory.h"
+#include "saved_launch.h"
 #include "shared_memory.h"
 #include "trace.h"
 
@@ -38,8 +37,7 @@ std::string describe_buffers(const BoundKernel& kernel, std::vector<Allocation*>
     for (size_t index = 0; index < kernel.argument_count; ++index) {
         const Argument& argument = kernel.arguments[index];
         for (size_t at = 0; at + sizeof(uint64_t) <= argument.bytes; at += sizeof(uint64_t)) {
-            uint64_t word;
-            memcpy(&word, static_cast<const char*>(argument.value) + at, sizeof word);
+            uint64_t word = word_at(static_cast<const char*>(argument.value) + at);
             Allocation* buffer = allocation_behind(word);
             if (!buffer) continue;
             buffer->given_to_kernel = true;
@@ -57,8 +55,7 @@ void warn_of_host_pointers(const Launch& launch) {
     const BoundKernel& kernel = *launch.kernel;
     for (size_t index = 0; index < kernel.argument_count; ++index) {
         const Argument& argument = kernel.arguments[index];
-        uint64_t word = 0;
-        if (argument.pointee_layout) memcpy(&word, argument.value, sizeof word);
+        uint64_t word = argument.pointee_layout ? word_at(argument.value) : 0;
         if (!word || allocation_behind(word)) continue;
         record_hazard("a kernel is given a pointer that is not in device memory", "host_pointer",
                       std::string("kernel ") + launch.name);
@@ -67,12 +64,11 @@ void warn_of_host_pointers(const Launch& launch) {
 
 // As a user would know it: by the parameter that points to it, if one does.
 std::string name_buffer(const BoundKernel& kernel, const Allocation& buffer) {
-    const char* name = kernel.parameters;
+    const char* name = kernel.instance->identity.parameters;
     for (size_t index = 0; index < kernel.argument_count; ++index) {
         const Argument& argument = kernel.arguments[index];
         size_t length = strcspn(name, ",");
-        uint64_t word = 0;
-        if (argument.is_pointer) memcpy(&word, argument.value, sizeof word);
+        uint64_t word = argument.is_pointer ? word_at(argument.value) : 0;
         if (allocation_behind(word) == &buffer) return "buffer '" + std::string(name, length) + "'";
         if (name[length]) name += length + 1;  // a pack has one name for all its arguments
     }
@@ -112,9 +108,7 @@ void run_timed(const Launch& launch) {
 
 [[noreturn]] void stop_early() {
     write(event("stop"));
-    finish_trace();
-    fflush(nullptr);
-    _Exit(0);
+    end_run();
 }
 
 // Hashes memory around a launch, to record its results and to learn whether it changed anything.
@@ -176,23 +170,25 @@ void launch_by_address(const void* kernel, const Configuration& configuration, v
 
 void** take_erased_arguments() { return std::exchange(erased_arguments, nullptr); }
 
-void submit_bound(const char* name, const char* parameters, unsigned max_threads, BoundKernel* kernel) {
+void submit_bound(BoundKernel* kernel) {
     if (!pending_count) fault("a kernel is called without a launch configuration");
-    kernel->parameters = parameters;
-    submit({name, pending[--pending_count], max_threads, kernel});
+    const Identity& identity = kernel->instance->identity;
+    submit({identity.name, pending[--pending_count], identity.max_threads, kernel});
 }
 
 void execute(const Launch& launch) {
     auto turn = take_turn();
+    note_host_thread();
     if (settings().max_launches && launch_count == settings().max_launches) stop_early();
+    if (capture_if_wanted(launch)) stop_early();
     const BoundKernel& kernel = *launch.kernel;
     const Configuration& configuration = launch.configuration;
-    const bool first = !std::exchange(*kernel.launched_before, true);
+    const bool first = !std::exchange(kernel.instance->was_launched, true);
     std::vector<Allocation*> given;
     Record record = event("launch").add("kernel", launch.name);
     record.add_json("grid", to_json(configuration.grid)).add_json("block", to_json(configuration.block));
     record.add("shared_bytes", configuration.shared_bytes).add_json("buffers", describe_buffers(kernel, given));
-    if (first) record.add("parameters", kernel.parameters);
+    if (first) record.add("parameters", kernel.instance->identity.parameters);
     write(record);
     warn_of_host_pointers(launch);
     ++launch_count;

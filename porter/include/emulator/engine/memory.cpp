@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <algorithm>
@@ -21,8 +22,7 @@ namespace {
 // Room for a block's overrun with elements of 32 bytes. A program with very many buffers gets less.
 constexpr size_t wide_guard_bytes = 32 << 10, narrow_guard_bytes = 256, most_wide_guards = 2048;
 
-constexpr char writes_past_end[] = "something writes past the end of a device buffer";
-constexpr char writes_before_start[] = "something writes before the start of a device buffer";
+void finish_trace();
 
 struct Table {
     std::map<const char*, Allocation> live;
@@ -43,11 +43,6 @@ Table& table() {
 }
 
 [[maybe_unused]] const Table& ready_before_main = table();
-
-const char* name_of(Memory kind) {
-    const char* names[] = {"device", "managed", "pinned", "symbol"};
-    return names[int(kind)];
-}
 
 Allocation* last_starting_by(const void* address) {
     auto after = table().live.upper_bound(static_cast<const char*>(address));
@@ -89,16 +84,6 @@ void record_last_contents(Allocation& allocation, const char* when) {
     }
 }
 
-}  // namespace
-
-void check_guards(const Allocation& allocation, const std::string& where) {
-    for (Guard guard : {guard_before(allocation), guard_after(allocation)}) {
-        if (guard.is_intact()) continue;
-        record_hazard(guard.start < allocation.base ? writes_before_start : writes_past_end, "overrun", where);
-        guard.fill();
-    }
-}
-
 void finish_trace() {
     auto turn = take_turn();
     for (Allocation* allocation : all_allocations()) {
@@ -109,8 +94,42 @@ void finish_trace() {
     flush_trace();
 }
 
+void set_guards(Allocation& allocation, size_t bytes) {
+    allocation.guard_bytes = bytes;
+    guard_before(allocation).fill();
+    guard_after(allocation).fill();
+}
+
+}  // namespace
+
+void check_guards(const Allocation& allocation, const std::string& where) {
+    for (Guard guard : {guard_before(allocation), guard_after(allocation)}) {
+        if (guard.is_intact()) continue;
+        record_hazard(guard.start < allocation.base ? writes_before_start : writes_past_end, "overrun", where);
+        guard.fill();
+    }
+}
+
+const char* name_of(Memory kind) {
+    const char* names[] = {"device", "managed", "pinned", "symbol"};
+    return names[int(kind)];
+}
+
+void note_host_thread() {
+    static unsigned threads;
+    static thread_local bool is_counted;
+    if (!std::exchange(is_counted, true) && ++threads == 2) write(event("threads"));
+}
+
+void end_run() {
+    finish_trace();
+    fflush(nullptr);
+    _Exit(0);
+}
+
 void* allocate(size_t bytes, Memory kind, const char* layout) {
     auto turn = take_turn();
+    note_host_thread();
     if (bytes > device_capacity - table().device_bytes) return nullptr;
     size_t guard_bytes = table().live.size() < most_wide_guards ? wide_guard_bytes : narrow_guard_bytes;
     if (!settings().poison_guards) guard_bytes = 0;
@@ -119,11 +138,14 @@ void* allocate(size_t bytes, Memory kind, const char* layout) {
     base += guard_bytes;
     if (kind != Memory::pinned) table().device_bytes += bytes;
     if (kind != Memory::pinned && settings().poison_fresh) memset(base, poison_byte, bytes);
-    Allocation& allocation = enter(base, bytes, kind, true, layout, nullptr);
-    allocation.guard_bytes = guard_bytes;
-    guard_before(allocation).fill();
-    guard_after(allocation).fill();
+    set_guards(enter(base, bytes, kind, true, layout, nullptr), guard_bytes);
     return base;
+}
+
+bool allocate_at(char* base, size_t bytes, Memory kind, const char* layout) {
+    if (!claim_in_arena(base, bytes)) return false;
+    set_guards(enter(base, bytes, kind, true, layout, nullptr), settings().poison_guards ? slack_bytes / 2 : 0);
+    return true;
 }
 
 void adopt(void* base, size_t bytes) {
@@ -134,7 +156,9 @@ void adopt(void* base, size_t bytes) {
 void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind, const char* layout) {
     auto turn = take_turn();
     char* base = static_cast<char*>(const_cast<void*>(address));
-    if (!table().live.count(base)) enter(base, bytes, kind, false, layout, name);
+    if (table().live.count(base)) return;
+    Allocation& variable = enter(base, bytes, kind, false, layout, name);
+    if (getenv("PORTER_CAPTURE")) variable.initial_hash = hash_bytes(base, bytes);
 }
 
 void release(void* base) {
@@ -164,6 +188,7 @@ size_t bytes_in_use() {
 
 void record_readback(const void* source, size_t row_bytes, size_t rows, size_t pitch) {
     auto turn = take_turn();
+    note_host_thread();
     Allocation* from = holding(source);
     if (!from || !row_bytes || !rows) return;
     const char* start = static_cast<const char*>(source);
@@ -214,8 +239,7 @@ void add_reachable(std::vector<Allocation*>& found) {
     for (size_t index = 0; index < found.size() && seen.size() < table().live.size(); ++index) {
         const Allocation& holder = *found[index];
         for (size_t at = -uintptr_t(holder.base) % 8; at + 8 <= holder.bytes; at += 8) {
-            uint64_t word;
-            memcpy(&word, holder.base + at, sizeof word);
+            uint64_t word = word_at(holder.base + at);
             if (word - lowest > span && !(has_handles && table().handles.count(word))) continue;
             Allocation* target = allocation_behind(word);
             if (target && seen.insert(target).second) found.push_back(target);

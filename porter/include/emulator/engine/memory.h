@@ -20,6 +20,7 @@ struct Allocation {
     size_t guard_bytes = 0;    // on each side, for PORTER_POISON_GUARDS
     const char* layout = nullptr;
     const char* variable = nullptr;  // its name, if it is a device variable
+    uint64_t initial_hash = 0;       // of a device variable, while launches are captured
 };
 
 extern uint64_t launch_count;
@@ -36,8 +37,16 @@ void add_reachable(std::vector<Allocation*>& found);
 // Reports a write to the guards, and repairs them. `where` names the buffer, and the kernel if it is known.
 void check_guards(const Allocation& allocation, const std::string& where);
 
-// Records what all memory holds, and closes the trace.
-void finish_trace();
+// For a replay. False if the place can't be had.
+bool allocate_at(char* base, size_t bytes, Memory kind, const char* layout);
+
+// Tells the checker when a second host thread uses the device, since the order of events then varies.
+void note_host_thread();
+
+const char* name_of(Memory kind);
+
+// Records what all memory holds, closes the trace, and exits without running the rest of the program.
+[[noreturn]] void end_run();
 
 // `when` is "launch", "release" or "exit".
 void record_contents(Allocation& allocation, const char* when, uint64_t hash);

@@ -7,6 +7,7 @@
 
 #include "device.h"
 #include "internal.h"
+#include "saved_launch.h"
 #include "trace.h"
 
 namespace porter_engine {
@@ -19,7 +20,11 @@ void record_stop(const char* kind, const char* what) {
 }
 
 // Not safe in a signal handler in general, but the process is lost anyway and its last words matter.
-void on_crash(int signal_number) {
+void on_crash(int signal_number, siginfo_t* details, void*) {
+    uint64_t distance = uint64_t(details->si_addr) - (foreign_pointer - foreign_reach);
+    if (settings().replay && signal_number == SIGSEGV && distance < 2 * foreign_reach) {
+        unsupported("replaying a launch that follows a saved pointer to a function or to host memory");
+    }
     const char* what = signal_number == SIGFPE    ? "an integer division by zero"
                        : signal_number == SIGABRT ? "an abort or a failed assertion"
                        : signal_number == SIGSEGV ? "an invalid memory access"
@@ -37,8 +42,8 @@ void report_crashes() {
     stack.ss_size = sizeof handler_stack;
     sigaltstack(&stack, nullptr);
     struct sigaction action = {};
-    action.sa_handler = on_crash;
-    action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
+    action.sa_sigaction = on_crash;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
     for (int signal_number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal_number, &action, nullptr);
 }
 

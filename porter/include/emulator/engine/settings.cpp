@@ -24,6 +24,7 @@ const Settings& settings() {
         setting("PORTER_POISON_GUARDS", 0) != 0,
         setting("PORTER_WATCH_EVERY_LAUNCH", 0) != 0,
         static_cast<unsigned long long>(setting("PORTER_MAX_LAUNCHES", 0)),
+        getenv("PORTER_REPLAY"),
     };
     return chosen;
 }

@@ -35,12 +35,12 @@ template <size_t count> void assign(int (&field)[count], const int (&values)[cou
 void describe(Properties& device) {
     strcpy(
         device.name,
-        described(PORTER_PICK("porter CUDA emulator", "porter HIP emulator"), "a probed device"));
+        described(PORTER_PICK("porter CUDA device", "porter HIP device"), "a probed device"));
     memset(device.uuid.bytes, described(0x11, 0x22), sizeof device.uuid.bytes);
     device.warpSize = porter_engine::settings().wave_size;
     bool wide = device.warpSize == 64;
-    device.major = !is_hip ? described(8, 9) : wide ? described(9, 11) : described(10, 12);
-    device.minor = is_hip && !wide ? described(3, 1) : described(0, 2);
+    device.major = !is_hip ? described(8, 7) : wide ? described(9, 11) : described(10, 12);
+    device.minor = !is_hip ? described(0, 5) : wide ? described(0, 2) : described(3, 1);
     device.clockRate = described(1410000, 1733000);
     device.memoryClockRate = described(1215000, 877000);
     device.memoryBusWidth = described(5120, 4096);

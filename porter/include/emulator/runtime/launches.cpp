@@ -42,9 +42,8 @@ Error intercept(
     return result;
 }
 
-// The engine keeps one flag for each kernel, so the flag's address tells kernels apart.
 KernelState& kernel_state(const Launch& launch) {
-    KernelState& state = the<Kernels>()[launch.kernel->launched_before];
+    KernelState& state = the<Kernels>()[launch.kernel->instance];
     state.max_threads = launch.max_threads ? launch.max_threads : properties().maxThreadsPerBlock;
     return state;
 }
@@ -143,6 +142,11 @@ void porter_engine::submit(const Launch& launch) {
         if (interceptor) return (*interceptor)(launch, work);
         return enqueue(static_cast<Stream>(launch.configuration.stream), work);
     });
+}
+
+bool porter_engine::could_launch(const Launch& launch) {
+    kernel_state(launch).shared_limit = most_shared_bytes;
+    return validate(launch) == success;
 }
 
 Error porter_runtime::latest_launch_result() { return launch_result; }

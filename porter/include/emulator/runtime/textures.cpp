@@ -122,6 +122,7 @@ Error bind_reference(size_t* offset, const textureReference* reference, const Re
 
 const Image& porter_runtime::image_of(unsigned long long handle) {
     const Image* image = find_image(handle);
+    if (porter_engine::settings().replay) unsupported("replaying a launch that uses a texture or surface");
     if (!image) porter_engine::fault("the kernel used a texture or surface that doesn't exist");
     return *image;
 }
