@@ -106,15 +106,16 @@ class CheckResult:
             ]
         lines += [f"  {line}" for line in (self.detail or "").splitlines()]
         lines += [f"  {label + ':':16}{text}" for label, text in self._evidence() if text]
-        lines += [f"  {line}" for line in timings.render(self.original, self.candidate)]
+        if not (self.original.executor.endswith("emulator") and self.candidate.executor.endswith("emulator")):
+            lines += [f"  {line}" for line in timings.render(self.original, self.candidate)]
         return "\n".join(lines)
 
     def _evidence(self) -> list[tuple[str, str]]:
         rows = [("original", _describe_run(self.original))]
         rows += [("candidate", _describe_run(run)) for run in self.candidate_runs]
-        if self.compiled is None:
+        if self.compiled is None and self.candidate.executor.endswith("emulator"):
             rows.append(("compiled", "not tried, as hipcc is not installed (see `porter doctor`)"))
-        elif self.compiled.ok:
+        elif self.compiled and self.compiled.ok:
             rows.append(("compiled", f"{self.compiled.compiler}, for {' and '.join(ARCHITECTURES)}"))
         rows.append(("compared", "; ".join(self.compared)))
         if self.largest_error is not None:
@@ -124,6 +125,8 @@ class CheckResult:
         rows += [("assumed", assumption) for assumption in self.assumptions]
         rows += [("stage", _describe_stage(stage)) for stage in self.stages if len(self.stages) > 1]
         rows += [("finding", finding.message) for finding in self.findings]
+        if "none" in (self.original.isolation, self.candidate.isolation):
+            rows.append(("warning", "the programs ran without isolation (see `porter doctor`)"))
         return rows + [("warning", warning) for warning in self.warnings]
 
 
@@ -135,5 +138,7 @@ def _describe_stage(stage: Stage) -> str:
 def _describe_run(side: Side) -> str:
     if side.exit_code is None:
         return ""
+    if side.executor == "command":
+        return f"{side.device}; exit status {side.exit_code}"
     launches = f"{side.launches} launch" + "es" * (side.launches != 1)
     return f"{side.device}; {launches}, exit status {side.exit_code}"

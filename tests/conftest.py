@@ -41,9 +41,11 @@ def emulate(make_program):
 def judge(make_program, monkeypatch):
     """Checks HIP text against CUDA text, on the emulator alone."""
 
-    def run(original, candidate, files=None, arguments=(), **limits):
+    def run(original, candidate, files=None, limits=None, **options):
         monkeypatch.setenv("HIPCC", "none")
         sides = make_program(original, "cuda", files), make_program(candidate, "hip")
-        return check_programs(*sides, target="hip", options=Options(arguments, Limits(**limits)))
+        return check_programs(
+            *sides, target="hip", options=Options(limits=Limits(**limits or {}), device="cpu", **options)
+        )
 
     return run

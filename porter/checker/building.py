@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -39,6 +40,7 @@ class Built(NamedTuple):
     doubts: tuple[str, ...]
     compiler: str | None = None  # these two are set where they are not the executor's usual ones
     executor: str | None = None
+    instrumented: Callable[[], Built] | None = None  # builds it again, for finding races
 
 
 class _Object(NamedTuple):
@@ -49,13 +51,16 @@ class _Object(NamedTuple):
 class Builder:
     """Builds one program, for either wave size."""
 
-    def __init__(self, cxx: Cxx, program: Program, dialect: Dialect) -> None:
+    def __init__(self, cxx: Cxx, program: Program, dialect: Dialect, *, finds_races: bool = False) -> None:
         self._cxx = cxx
         self._program = program
         self._dialect = dialect
         self._flags = [*cxx.flags, *["-fopenmp"] * (program.openmp and cxx.accepts("-fopenmp"))]
         self._headers = ["-isystem", str(EMULATOR / dialect), "-isystem", str(EMULATOR)]
         self._headers += ["-DPORTER_DIALECT_HIP"] * (dialect == "hip")
+        # The compiler's hooks for ThreadSanitizer report each access, and the emulator's own code takes them.
+        self._optimisation = ["-O1", "-fsanitize=thread"] if finds_races else ["-O2"]
+        self._parts = {"engine": "-O2", "runtime": "-O0", **({"races": "-O2"} if finds_races else {})}
         self._preprocessed: dict[tuple[object, ...], str] = {}
 
     def build(self, wave_size: int) -> Built:
@@ -64,11 +69,17 @@ class Builder:
         kernels = tuple(dict.fromkeys(name for source in sources for name in source.kernels))
         doubts = tuple(dict.fromkeys(doubt for source in sources for doubt in source.doubts))
         try:
-            return Built((str(self._link([one.path for one in objects])),), kernels, doubts)
+            command = (str(self._link([one.path for one in objects])),)
+            return Built(command, kernels, doubts, instrumented=cache(lambda: self._instrumented(wave_size)))
         except BuildError as error:
             if any(source.has_main for source in sources) or not re.search(r"\b_?main\b", error.log):
                 raise
             return Built(None, kernels, doubts)
+
+    def _instrumented(self, wave_size: int) -> Built:
+        builder = Builder(self._cxx, self._program, self._dialect, finds_races=True)
+        builder._preprocessed = self._preprocessed
+        return builder.build(wave_size)
 
     def scan(self, unit: Unit) -> rewriter.Scanned:
         """The tokens of a unit as the device sees them."""
@@ -143,7 +154,7 @@ class Builder:
         return self._preprocessed[key]
 
     def _precompile(self, prelude: str, flags: Sequence[str]) -> Path:
-        command = [*self._flags, "-O2", *flags]
+        command = [*self._flags, *self._optimisation, *flags]
 
         def make(folder: Path) -> None:
             (folder / "prelude.h").write_text(prelude, errors="surrogateescape")
@@ -152,7 +163,7 @@ class Builder:
         return self._cxx.cached((_without_places(prelude), command), make) / "prelude.h"
 
     def _object(self, text: str, name: str, flags: Sequence[str]) -> Path:
-        command = [*self._flags, "-O2", *flags, "-c", name, "-o", "unit.o"]
+        command = [*self._flags, *self._optimisation, *flags, "-c", name, "-o", "unit.o"]
 
         def make(folder: Path) -> None:
             (folder / name).write_text(text, errors="surrogateescape")
@@ -182,7 +193,8 @@ class Builder:
         return self._cxx.cached((part, emulator_digest(), command), make) / "all.o"
 
     def _link(self, objects: Sequence[Path]) -> Path:
-        inputs = [self._library("engine", "-O2"), self._library("runtime", "-O0"), *objects]
+        inputs = [*(self._library(*part) for part in self._parts.items()), *objects]
+        inputs.append(self._library("startup", "-O0"))  # last, so that it starts after the program's statics
         libraries = [f"-l{name}" for name in kept_libraries(self._program)]
         command: list[str | Path] = [*self._flags, *inputs, *libraries, "-o", "program"]
         return self._cxx.cached(command, lambda folder: self._cxx.run(command, folder)) / "program"

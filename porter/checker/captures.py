@@ -52,6 +52,7 @@ class Capture(NamedTuple):
     kernel: str
     launch: int  # counted from 1
     buffers: tuple[Buffer, ...] = ()
+    shape: tuple[str, ...] = ()  # its grid, block and dynamic shared memory
 
 
 def saved(run_folder: Path) -> list[Capture]:
@@ -77,11 +78,12 @@ def read(path: Path) -> Capture:
         if entry.kind == "argument":
             entry.place(start, end)
         elif entry.kind in ("buffer", "variable", "registered"):
-            name = entry.text("name") if entry.kind == "variable" else None
-            data = None if name and "data" not in entry.fields else entry.place(start, end)
+            variable = entry.text("name") if entry.kind == "variable" else None
+            data = None if variable and "data" not in entry.fields else entry.place(start, end)
             extent = entry.number("address"), entry.number("bytes")
-            buffers.append(Buffer(entry.text("kind"), name, *extent, entry.layout(), data))
-    return Capture(path, launches[0].text("kernel"), launches[0].number("number"), tuple(buffers))
+            buffers.append(Buffer(entry.text("kind"), variable, *extent, entry.layout(), data))
+    shape = tuple(launches[0].text(name) for name in ("grid", "block", "shared_bytes"))
+    return Capture(path, launches[0].text("kernel"), launches[0].number("number"), tuple(buffers), shape)
 
 
 def varied(capture: Capture, kind: str, seed: int, folder: Path) -> Capture | None:

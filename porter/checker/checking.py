@@ -37,14 +37,15 @@ def check_programs(
 ) -> CheckResult:
     try:
         reference, others = (
-            executors.choose("cuda", options.device),
-            executors.choose(DIALECTS[target], options.device),
+            executors.choose("cuda", options.device, original),
+            executors.choose(DIALECTS[target], options.device, candidate),
         )
     except NoExecutor as lack:
         return not_run(*lack.args)
     with ThreadPoolExecutor(WORKERS) as pool:
         building = pool.submit(build, original, reference), pool.submit(build, candidate, others)
-        compiled = pool.submit(hipcc.compile_program, candidate).result()
+        # On a GPU, the build itself is by the vendor's compiler.
+        compiled = pool.submit(hipcc.compile_program, candidate).result() if others[0].is_emulated else None
         ours, theirs = (future.result() for future in building)
     compiler.trim_cache()
     sides = [Side(one.name, one.device, one.compiler) for one in (reference[0], others[0])]
@@ -78,10 +79,13 @@ def compare(
     )
     if options.thorough and judgement.verdict != "mismatch" and not failed_itself:
         outcomes += stages.further_stages(sides, first, trials[1:])
-    elif original.is_emulated and original.trace.effects and not original.finished.stopped:
+    else:
         # A race is a likely reason for a failure, and a quick program is cheap to try.
         is_worth_it = failed_itself or original.finished.cpu_seconds < _QUICK_SECONDS
-        outcomes[0].findings += first.reference.unsettled.findings if is_worth_it else []
+        if is_worth_it and original.is_emulated and original.trace.effects and not original.finished.stopped:
+            outcomes[0].findings += first.reference.unsettled.findings
+        if options.thorough:
+            outcomes.append(stages.Outcome("others", reason=f"the default stage is {judgement.verdict}"))
     launches = len(original.trace.launches)
     partial = "the first " + ("launch" if launches == 1 else f"{launches} launches")
     return conclude(first, outcomes, partial if original.trace.was_cut_short else None)
@@ -101,7 +105,8 @@ def _compare_kernels(sides: Sides, trial: Trial) -> CheckResult:
     if missing := [name for name in names if all(one.kernel != name for one in saved)]:
         fault = find_fault_in_original(original, sides.options.limits)
         result = not_run(
-            f"no launch of {missing[0]} could be saved", f"{fault.cause}: {fault.detail}" if fault else None
+            f"the two sides have no like launch of {missing[0]} to replay",
+            f"{fault.cause}: {fault.detail}" if fault else None,
         )
         return replace(result, verdict="inconclusive", original=original.side)
     outcomes = [stages.Outcome("replay", [one for one in replays.replay(sides, trial, saved) if one])]

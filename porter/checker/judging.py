@@ -19,6 +19,7 @@ _FATAL_HAZARDS = {
     "overrun": "the candidate writes out of bounds",
     "host_pointer": "the candidate passes a host pointer",
 }
+_SHARED = "shared memory"
 _MOST_WATCHED_BYTES = 8 << 30
 
 
@@ -56,11 +57,8 @@ def _unfinished(run: Run, limits: Limits, role: str) -> Judgement | None:
         return Judgement("inconclusive", f"the emulator lacks {lacking.what}", f"the {role} needs {lacking}")
     if run.finished.stopped is None:
         return None
-    detail = {
-        "time": f"stopped after {limits.seconds:g} s; raise --timeout, or check a part with --max-launches",
-        "memory": f"stopped at {limits.memory_bytes >> 20} MB; shrink its work or raise --memory",
-        "output": f"stopped after printing {limits.output_bytes >> 20} MB",
-    }.get(run.finished.stopped)
+    detail = limits.explain(run.finished.stopped)
+    detail += ", or check a part with --max-launches" * (run.finished.stopped == "time")
     return Judgement("inconclusive", f"the {role} passes the {run.finished.stopped} limit", detail)
 
 
@@ -77,6 +75,7 @@ def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement
         if leeway != reference.leeway:
             buffers = compare_memory(reference.attempt, candidate, leeway)
     warnings = buffers.notes[:5]
+    warnings += [f"in the candidate, {hazard}" for hazard in run.trace.hazards if not original.is_emulated]
     printed = list(output_changes(original, run, buffers.slack))
     if printed and not buffers.disagreements:
         excused = {one.place: one.difference for one in printed if reference.is_incidental(one)}
@@ -180,6 +179,10 @@ def _find_difference(
         if hazard.kind in _FATAL_HAZARDS and hazard.kind not in known and original.is_emulated:
             difference = Difference(hazard.where or "a buffer's bounds", "does not do this", hazard.what)
             return Judgement("mismatch", _FATAL_HAZARDS[hazard.kind], None, difference)
+    for (kernel, place), what in run.trace.races.items():
+        if not _races_alike(original, kernel, place):
+            difference = Difference(f"{place}, in {kernel}", "does not race there", what, kernel)
+            return Judgement("mismatch", "the candidate races", None, difference)
     if wrong or printed:
         detail = "the sides differ only where the original changes when its threads run in another order"
         first = wrong[0].difference if wrong else printed[0].difference
@@ -192,6 +195,16 @@ def _find_difference(
             return Judgement("inconclusive", "a written file differs", detail, file, blames_candidate=True)
         return Judgement("mismatch", "a written file differs", None, file)
     return None
+
+
+def _races_alike(original: Run, kernel: str, place: str) -> bool:
+    """Flags and locks look like races, so only one that the original lacks counts against a port."""
+    if kernel not in original.trace.launches:
+        return bool(original.trace.races)
+    # A port may number its buffers differently.
+    return any(
+        ours == kernel and (there == _SHARED) == (place == _SHARED) for ours, there in original.trace.races
+    )
 
 
 def _earliest(reference: Reference, candidate: Attempt, leeway: Leeway, found: Disagreement) -> Difference:
@@ -238,7 +251,9 @@ def _find_doubt(original: Run, candidate: Run, buffers: MemoryComparison) -> Jud
     if buffers.gaps or not (buffers.buffers or "output" in original.trace.effects):
         return doubt("the two sides' buffers don't correspond", "\n".join(buffers.gaps[:5]))
     known = {hazard.what for hazard in original.trace.hazards}
-    if new := [str(hazard) for hazard in candidate.trace.hazards if hazard.what not in known]:
+    # A GPU doesn't report these, so its silence is no sign that the original is free of them.
+    new = [str(hazard) for hazard in candidate.trace.hazards if hazard.what not in known]
+    if new and original.is_emulated:
         return doubt("the candidate does something unsafe that the original doesn't", "\n".join(new))
     return None
 

@@ -52,6 +52,7 @@ class Probe(NamedTuple):
     seed: int = 0  # changes rand, time and random_device
     vary_clocks_and_properties: bool = False
     reported_wave_size: int = 0
+    find_races: bool = False  # runs a build that watches every access to memory
     watch_every_launch: bool = False
     max_launches: int = 0
     repetition: int = 0  # changes nothing, but asks for a run of its own

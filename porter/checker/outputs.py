@@ -37,7 +37,7 @@ def differing_file(original: Run, candidate: Run) -> Difference | None:
 
 def _without_device(printed: str, run: Run) -> str:
     name = run.trace.device.get("name") if not run.is_emulated else None
-    return printed.replace(name, "porter CUDA emulator") if name else printed
+    return printed.replace(name, "porter CUDA device") if name else printed
 
 
 def _describe_file(run: Run, name: str) -> str:

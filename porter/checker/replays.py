@@ -15,9 +15,15 @@ _VALUES = ("random", "zeros", "negatives", "large", "tiny", "nan", "infinity")
 
 
 def capture(sides: Sides, trial: Trial, probe: Probe) -> list[Capture] | None:
-    """None if the original's executor can't save launches."""
-    run = sides.original.run(trial, probe)
-    return captures.saved(run.trace.folder) if run else None
+    """None if an executor can't save launches.
+
+    A replay has the original's grid and block, so it can judge only a launch that the port makes alike.
+    """
+    ours, theirs = sides.original.run(trial, probe), sides.candidates[0].run(trial, probe)
+    if not (ours and theirs):
+        return None
+    shapes = {(one.kernel, one.shape) for one in captures.saved(theirs.trace.folder)}
+    return [one for one in captures.saved(ours.trace.folder) if (one.kernel, one.shape) in shapes]
 
 
 def replay(sides: Sides, trial: Trial, saved: Sequence[Capture]) -> Iterator[Round | None]:

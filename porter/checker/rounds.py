@@ -35,6 +35,8 @@ class Round:
     def severity(self) -> int:
         """A round in which the original fails says nothing against the port."""
         judgement = self.worst[1]
+        if self.reference.attempt.probe.replay and self.worst[0].trace.unsupported:
+            return 0  # not every launch can be replayed
         return _SEVERITY.index(judgement.verdict) * (
             judgement.verdict == "mismatch" or judgement.blames_candidate
         )

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple, Protocol
 
 from porter.checker.building import Built
+from porter.checker.compiler import BuildError
 from porter.checker.executors import Executor
 from porter.checker.options import NO_PROBE, Probe, Trial
 from porter.checker.running import Run, Runner
@@ -48,7 +49,15 @@ class Live:
     def run(self, trial: Trial, probe: Probe = NO_PROBE, wanted: Collection[int] = ()) -> Run | None:
         if not self._executor.supports(probe):
             return None
+        built = self._built
+        if probe.find_races:
+            if built.instrumented is None:
+                return None
+            try:
+                built = built.instrumented()
+            except BuildError:  # such as with a compiler that can't instrument
+                return None
         key = trial, probe, frozenset(wanted)
         if key not in self._runs:
-            self._runs[key] = self._runner.run(self._executor, self._built, trial, probe, wanted)
+            self._runs[key] = self._runner.run(self._executor, built, trial, probe, wanted)
         return self._runs[key]

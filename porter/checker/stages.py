@@ -61,6 +61,7 @@ def probes_to_record(options: Options) -> list[Probe]:
             base._replace(order=order) for order in _ORDERS[1:]
         ]
         probes += [base._replace(poison_fresh=True), base._replace(poison_guards=True)]
+        probes += [base._replace(find_races=True)]
     return probes
 
 
@@ -76,13 +77,14 @@ def further_stages(sides: Sides, first: Round, cases: Sequence[Trial]) -> Iterat
     yield _poison(sides, first)
     yield _guards(sides, first)
     yield _orders(sides, first)
+    yield _races(sides, first)
     yield _repeat(sides, first)
 
 
 def stages_of_replays(sides: Sides, firsts: Sequence[Round], saved: Sequence[Capture]) -> Iterator[Outcome]:
     """The stages that suit launches that run alone."""
     yield _gather("values", replays.replay_with_other_values(sides, firsts[0].reference.attempt.trial, saved))
-    for stage in (_guards, _orders, _repeat):
+    for stage in (_guards, _orders, _races, _repeat):
         parts = [stage(sides, first) for first in firsts]
         rounds = [played for part in parts for played in part.rounds]
         yield Outcome(parts[0].name, rounds, [finding for part in parts for finding in part.findings])
@@ -163,6 +165,10 @@ def _orders(sides: Sides, first: Round) -> Outcome:
     for played in (first, *outcome.rounds[1:]):
         outcome.findings = outcome.findings or list(played.reference.unsettled.findings)
     return outcome
+
+
+def _races(sides: Sides, first: Round) -> Outcome:
+    return _gather("races", [_vary(sides, first, "every access watched", find_races=True)])
 
 
 def _repeat(sides: Sides, first: Round) -> Outcome:

@@ -13,7 +13,7 @@ from porter.verdict import Difference
 
 _NUMBER = r"0[xX][0-9a-fA-F]+|[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?|\b(?:nan|inf)\b)"
 _WORD = re.compile(rf"{_NUMBER}|[^\W\d]+|\S")
-_IS_NUMBER = re.compile(_NUMBER).fullmatch
+is_number = re.compile(_NUMBER).fullmatch
 _SOURCE_PLACE = re.compile(r"\S*\.(?:cu|hip)\b(?:\W{1,3}(?:(?:at )?line\W{1,2})?\d+)?")
 _VENDOR = re.compile(r"(?<![A-Za-z])(?:CUDA|Cuda|cuda|HIP|Hip|hip)(?![a-z])")
 _API_NAME = re.compile(r"\b(?:cuda|hip)(?!Error|Success)[A-Z]\w+")
@@ -46,20 +46,20 @@ def changes(stream: str, original: str, candidate: str, *, slack: Slack = EXACT)
         if ours == theirs:
             continue
         difference = Difference(f"line {number} of {stream}", _excerpt(ours, theirs), _excerpt(theirs, ours))
-        our_words, their_words = _words(ours or ""), _words(theirs or "")
+        our_words, their_words = words(ours or ""), words(theirs or "")
         if len(our_words) != len(their_words):
             yield Changed((stream, number, WHOLE_LINE), difference)
             continue
         for position, (one, other) in enumerate(zip(our_words, their_words, strict=True)):
             if one == other:
                 continue
-            if not (_IS_NUMBER(one) and _IS_NUMBER(other)):
+            if not (is_number(one) and is_number(other)):
                 yield Changed((stream, number, WHOLE_LINE), difference)
             elif not _are_close(one, other, slack):
                 yield Changed((stream, number, position), difference, (one, other))
 
 
-def _words(line: str) -> list[str]:
+def words(line: str) -> list[str]:
     """A port rightly prints its own file's name and lines, and HIP's names for things."""
     return _WORD.findall(_VENDOR.sub("GPU", _API_NAME.sub("CALL", _SOURCE_PLACE.sub("SOURCE", line))))
 

@@ -84,6 +84,7 @@ class Trace:
     untraced: str | None = None  # what a GPU run did that the trace can't follow
     atomic_kernels: set[str] = field(default_factory=set)
     idle_kernels: list[str] = field(default_factory=list)  # whose first launch changed nothing
+    races: dict[tuple[str, str], str] = field(default_factory=dict)  # by kernel and place
     timings: list[Timing] = field(default_factory=list)
     transfers: list[Transfer] = field(default_factory=list)
     device: dict[str, Any] = field(default_factory=dict)
@@ -160,6 +161,8 @@ class _Reader:
                 trace.has_host_threads = True
             case "untraced":
                 trace.untraced = event["what"]
+            case "race":
+                trace.races.setdefault((event["kernel"], event["place"]), event["what"])
             case "stop":
                 trace.was_cut_short = True
             case "fault":

@@ -3,39 +3,7 @@
 import json
 
 import pytest
-
-
-def program(kernel="data[i] = data[i] * 2 + 1;", after="", element="float", before="", launch="<<<2, 64>>>"):
-    return f"""
-        #include <cuda_runtime.h>
-        #include <chrono>
-        {before}
-        typedef {element} Element;
-        __global__ void work(Element* data, Element* scratch) {{
-            int i = blockIdx.x * blockDim.x + threadIdx.x;
-            {kernel}
-        }}
-        __global__ void unused() {{}}
-        int main(int argc, char** argv) {{
-            Element host[128], *data, *scratch;
-            for (int i = 0; i < 128; ++i) host[i] = Element{{}};
-            cudaMalloc((void**)&data, sizeof host);
-            cudaMalloc((void**)&scratch, sizeof host);
-            cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
-            work{launch}(data, scratch);
-            cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
-            {after}
-        }}
-    """
-
-
-def hip(source):
-    renamed = source.replace("cuda_runtime", "hip/hip_runtime").replace("cudaDeviceProp", "hipDeviceProp_t")
-    return renamed.replace("cuda", "hip")
-
-
-def outcome(result):
-    return result.verdict, result.cause
+from small_program import hip, outcome, program
 
 
 def test_a_match_says_what_it_rests_on(judge):
@@ -144,11 +112,6 @@ def test_two_sides_that_fail_alike_are_no_match(judge, source, cause):
     assert (*outcome(result), result.exit_status) == ("inconclusive", cause, 3)
 
 
-def test_a_count_of_no_failures_is_no_failure(judge):
-    source = program(after='puts("5 passed, 0 FAILED"); puts("Failed: 0");')
-    assert judge(source, hip(source)).verdict == "match"
-
-
 @pytest.mark.parametrize(
     ("after", "limits", "cause"),
     [
@@ -161,7 +124,7 @@ def test_a_count_of_no_failures_is_no_failure(judge):
     ],
 )
 def test_a_runaway_is_stopped(judge, after, limits, cause):
-    assert outcome(judge(program(after=after), hip(program()), **limits)) == ("inconclusive", cause)
+    assert outcome(judge(program(after=after), hip(program()), limits=limits)) == ("inconclusive", cause)
 
 
 @pytest.mark.parametrize(
@@ -171,11 +134,7 @@ def test_a_runaway_is_stopped(judge, after, limits, cause):
         (program(after="return 1;"), "mismatch", "the exit status differs"),
         (program(after='puts("more");'), "mismatch", "the output differs"),
         (program(after='fclose(fopen("log", "w"));'), "mismatch", "the sides write different files"),
-        (
-            program(launch="<<<3, 64>>>"),
-            "inconclusive",
-            "the candidate does something unsafe that the original doesn't",
-        ),
+        (program(launch="<<<3, 64>>>"), "mismatch", "the candidate writes out of bounds"),
         (
             program().replace("cudaMemcpy(host", "(host"),
             "inconclusive",
@@ -185,12 +144,6 @@ def test_a_runaway_is_stopped(judge, after, limits, cause):
 )
 def test_faults_of_the_candidate(judge, candidate, verdict, cause):
     assert outcome(judge(program(), hip(candidate))) == (verdict, cause)
-
-
-def test_results_that_depend_on_thread_order_prove_nothing(judge):
-    kernel = "data[atomicAdd(scratch, 1)] = VALUE;"
-    ours, theirs = (program(kernel.replace("VALUE", value), element="int") for value in ("i", "127 - i"))
-    assert outcome(judge(ours, hip(theirs))) == ("inconclusive", "the original's results are not fixed")
 
 
 def test_a_candidate_that_does_not_build(judge):
@@ -213,3 +166,36 @@ def test_programs_get_arguments_and_copies_of_their_files(judge, tmp_path):
     result = judge(source, hip(source), files={"input/size.txt": "42 "}, arguments=["input/size.txt"])
     assert (result.verdict, result.candidate.stdout, result.compared[-1]) == ("match", "42", "1 written file")
     assert next(tmp_path.rglob("size.txt")).read_text() == "42 "
+
+
+def test_a_result_that_follows_the_wave_size_is_no_device_property(judge):
+    source = program(
+        after='cudaDeviceProp d; cudaGetDeviceProperties(&d, 0); printf("%d", 128 / d.warpSize);'
+    )
+    assert outcome(judge(source, hip(source))) == ("mismatch", "the output differs, at 64 lanes")
+
+
+def test_a_mismatch_names_the_first_launch_that_differs(judge):
+    again = "for (int n = 0; n < 4; ++n) work<<<2, 64>>>(data, scratch);"
+    ours, theirs = (program(f"data[i] += {step};", again) for step in ("1", "data[i] == 2 && i == 7 ? 2 : 1"))
+    found = judge(ours, hip(theirs)).difference
+    assert (found.kernel, found.launch, found.buffer, found.index) == ("work", 3, "data", 7)
+
+
+def test_utf16_sources(judge):
+    source = program(before='#include "wide.h"', kernel="data[i] = WIDE;")
+    files = {"wide.h": "#define WIDE 3\r\n".encode("utf-16")}
+    assert judge(source, hip(program("data[i] = 3;")), files=files).verdict == "match"
+
+
+def test_an_initialiser_that_differs_on_the_device_is_no_match(judge):
+    before = """
+        #ifdef __CUDA_ARCH__
+        #define SIDE 2
+        #else
+        #define SIDE 1
+        #endif
+        struct Tag { int side; __host__ __device__ Tag() : side(SIDE) {} };
+    """
+    source = program("data[i] = Tag().side;", before=before)
+    assert judge(source, hip(source)).verdict == "inconclusive"

@@ -61,7 +61,9 @@ def wrap_kernel(kernel: Declaration) -> None:
     listed = ",".join(name for name, _ in names)
     opening, closing = kernel.body[0], kernel.body[-1]
     opening.before = (
-        f'{{ ::porter_engine::Kernel<{types}>::launch("{kernel.name}", "{listed}", {_thread_bound(kernel)}, '
+        "{ struct porter_kernel { static ::porter_engine::Identity identity() "
+        f'{{ return {{"{kernel.name}", "{listed}", {_thread_bound(kernel)}}}; }} }}; '
+        f"::porter_engine::Kernel<{types}>::launch(porter_kernel(), "
         f"[]({', '.join(declarations)}) -> void "
     )
     closing.after += f"{addresses}); }}"

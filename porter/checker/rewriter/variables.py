@@ -39,8 +39,20 @@ def place_shared_variables(tokens: Sequence[Token]) -> None:
             words = [statement[at].text for at in outermost(statement)]
             if "extern" in words:
                 _bind_to_dynamic_memory(statement, declared.setdefault(tuple(scopes), set()))
-            elif "static" not in words:
-                token.replacement = "static"
+            else:
+                token.replacement = "" if "static" in words else "static"
+                if "template" not in words:
+                    _register_shared(statement)
+
+
+def _register_shared(statement: Sequence[Token]) -> None:
+    """Lets the engine poison the variables, and keep them for a block that it sets aside."""
+    for position, declarator in enumerate(split_at_commas(statement)):
+        if name := declared_name(declarator, has_type=not position):
+            statement[-1].after += (
+                f"; static const bool porter_shared_{name.text} = "
+                f"::porter_engine::register_shared(__builtin_addressof({name.text}), sizeof {name.text})"
+            )
 
 
 def _bind_to_dynamic_memory(statement: Sequence[Token], declared: set[str]) -> None:
