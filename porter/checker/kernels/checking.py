@@ -1,0 +1,133 @@
+"""Checks each kernel as a program of its own, and gathers one result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from porter.checker.checking import check_programs, not_run
+from porter.checker.kernels.planning import WHOLE_PROGRAM, Plan, plan
+from porter.checker.kernels.spec import Spec
+from porter.checker.kernels.wrapping import wrap
+from porter.checker.options import Options
+from porter.checker.running import scratch_folder
+from porter.errors import PorterError
+from porter.program import Program
+from porter.verdict import CheckResult, Side, Stage
+
+_WORST_FIRST = ("mismatch", "not_run", "inconclusive", "match")
+_STAGES_WORST_FIRST = ("mismatch", "inconclusive", "match", "not_run")
+_ADVICE = "`--init-spec` writes a launch spec to edit"
+
+
+def check_kernels(
+    original: Program, candidate: Program, *, target: str, options: Options, spec: Path | Spec | None = None
+) -> CheckResult:
+    if options.arguments:
+        raise PorterError(f"{original.name}: kernels take no program arguments; give their values in a spec")
+    with scratch_folder() as scratch:
+        plans = plan(original, spec=spec, options=options, scratch=scratch)
+        sides = [wrap(side, plans[0].harness, scratch) for side in (original, candidate)]
+        results: dict[str, CheckResult] = {}
+        for one in (one for one in plans if one.trials):
+            unbuilt = next((result for result in results.values() if result.verdict == "not_run"), None)
+            results[one.kernel] = unbuilt or check_programs(
+                sides[0], sides[1], target=target, options=options, trials=one.trials
+            )
+    return merge(plans, results)
+
+
+def merge(plans: Sequence[Plan], results: Mapping[str, CheckResult]) -> CheckResult:
+    """`results` has one for each plan with trials. The verdict is that of the kernel that fared worst."""
+    merged = _merge({one.kernel: _result_of(one, results) for one in plans})
+    if not plans[0].left_out:
+        return merged
+    partial = f"{', '.join(one.kernel for one in plans)} alone"
+    return replace(merged, partial=partial, never_launched=(*merged.never_launched, *plans[0].left_out))
+
+
+def _merge(each: Mapping[str, CheckResult]) -> CheckResult:
+    name, worst = min(each.items(), key=lambda pair: _WORST_FIRST.index(pair[1].verdict))
+    if len(each) == 1:
+        return worst
+
+    def labelled(lines: Iterable[tuple[str, Iterable[str]]]) -> tuple[str, ...]:
+        return tuple(f"{kernel}: {line}" for kernel, group in lines for line in group)
+
+    ran = [result for result in each.values() if result.original.exit_code is not None] or [worst]
+    shown = worst if worst in ran else ran[0]
+    details = [worst.detail or ""]
+    if worst.verdict != "not_run":
+        details = [f"in {name}{': ' * bool(worst.detail)}{details[0]}"] * (worst.verdict != "match")
+        details += [
+            f"{kernel}: {': '.join(filter(None, (result.verdict, result.cause, result.detail)))}"
+            for kernel, result in each.items()
+            if kernel != name and worst.verdict != "match"
+        ]
+    errors = [result.largest_error for result in ran if result.largest_error is not None]
+    runs = zip(*(result.candidate_runs for result in ran), strict=False)
+    return replace(
+        worst,
+        detail="\n".join(details) or None,
+        original=_join(shown.original, [result.original for result in ran]),
+        candidate=_join(shown.candidate, [one for result in ran for one in _like(shown.candidate, result)]),
+        candidate_runs=tuple(_join(sides[0], sides) for sides in runs),
+        compiled=shown.compiled,
+        tolerance={key: max(result.tolerance.get(key, 0.0) for result in ran) for key in shown.tolerance},
+        largest_error=max(errors, default=None),
+        compared=labelled(
+            (kernel, [", ".join(one.compared)]) for kernel, one in each.items() if one.compared
+        ),
+        never_launched=tuple(kernel for result in each.values() for kernel in result.never_launched),
+        warnings=labelled((kernel, result.warnings) for kernel, result in each.items()),
+        assumptions=labelled((kernel, result.assumptions) for kernel, result in each.items()),
+        stages=_join_stages(each),
+        findings=tuple(dict.fromkeys(finding for result in ran for finding in result.findings)),
+    )
+
+
+def _result_of(planned: Plan, results: Mapping[str, CheckResult]) -> CheckResult:
+    if planned.obstacle:
+        cause, detail = planned.obstacle
+        if planned.kernel == WHOLE_PROGRAM:
+            return not_run(cause, detail)
+        result = not_run(cause, f"{detail}\n{_ADVICE}" if "needs a launch spec" in cause else detail)
+        return replace(
+            result, verdict="inconclusive", never_launched=(planned.kernel,), assumptions=planned.assumptions
+        )
+    result = results[planned.kernel]
+    return replace(
+        result,
+        never_launched=() if result.original.launches else (planned.kernel,),
+        assumptions=planned.assumptions,
+        warnings=(*planned.warnings, *result.warnings),
+        stages=tuple(replace(one, detail=planned.skipped.get(one.name, one.detail)) for one in result.stages),
+    )
+
+
+def _like(side: Side, result: CheckResult) -> list[Side]:
+    return [one for one in result.candidate_runs if one.device == side.device][:1] or [result.candidate]
+
+
+def _join(shown: Side, sides: Sequence[Side]) -> Side:
+    return replace(
+        shown,
+        launches=sum(side.launches for side in sides),
+        kernel_times=tuple(time for side in sides for time in side.kernel_times),
+    )
+
+
+def _join_stages(each: Mapping[str, CheckResult]) -> tuple[Stage, ...]:
+    groups: dict[str, list[tuple[str, Stage]]] = {}
+    for kernel, result in each.items():
+        for stage in result.stages:
+            groups.setdefault(stage.name, []).append((kernel, stage))
+    joined = []
+    for name, group in groups.items():
+        verdict = min((stage.verdict for _, stage in group), key=_STAGES_WORST_FIRST.index)
+        details = {stage.detail for _, stage in group}
+        labelled = "; ".join(f"{kernel}: {stage.detail}" for kernel, stage in group if stage.detail)
+        detail = details.pop() if len(details) == 1 else labelled
+        joined.append(Stage(name, verdict, detail, sum(stage.runs for _, stage in group)))
+    return tuple(joined)

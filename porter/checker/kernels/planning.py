@@ -1,0 +1,252 @@
+"""Plans the check of a program's kernels: one harness for all, and the trials of each."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from porter.checker import executors
+from porter.checker.building import Built
+from porter.checker.compiler import BuildError
+from porter.checker.executors import Executor, NoExecutor
+from porter.checker.kernels import cases, choosing, guessing, parameters, wording
+from porter.checker.kernels.choosing import Choice
+from porter.checker.kernels.fitting import Fit
+from porter.checker.kernels.recipes import Subject
+from porter.checker.kernels.signatures import Kernel, find_kernels
+from porter.checker.kernels.spec import ONLY_KERNEL, KernelSpec, Place, Spec, load
+from porter.checker.kernels.surveying import Obstacle, Surveyor
+from porter.checker.kernels.wrapping import Entry, Harness, harness_of, wrap
+from porter.checker.options import Options, Trial
+from porter.checker.running import runner_for, scratch_folder
+from porter.errors import PorterError
+from porter.program import Program
+
+WHOLE_PROGRAM = ""  # the kernel of the one plan of a program whose kernels can't be read
+
+_NO_TRIALS = {
+    "seeds": "no input is random",
+    "sizes": "no size can vary; a spec names them under `sizes`",
+    "values": "no input allows them; a spec lists them in `special_values`",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    kernel: str
+    harness: Harness  # the same in all plans of a program
+    trials: tuple[Trial, ...] = ()  # none if there is an obstacle
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)  # why a stage has no trials
+    obstacle: tuple[str, str] | None = None  # its cause and detail
+    left_out: tuple[str, ...] = ()  # the program's kernels that were not asked for
+
+
+def plan(original: Program, *, spec: Path | Spec | None, options: Options, scratch: Path) -> list[Plan]:
+    """The trials' files are in `scratch`. Raises PorterError for a spec that is damaged or does not fit."""
+    folder = Path(tempfile.mkdtemp(dir=scratch, prefix="cases-"))
+    try:
+        with _Planner(original, load(spec) if isinstance(spec, Path) else spec, options).start(
+            folder
+        ) as planner:
+            return [replace(planner.plan(kernel), left_out=planner.left_out) for kernel in planner.kernels]
+    except Obstacle as obstacle:
+        return [Plan(WHOLE_PROGRAM, harness_of(()), obstacle=(obstacle.cause, obstacle.detail))]
+
+
+def initial_spec(original: Program, options: Options | None = None) -> str:
+    """The text of a spec that holds what a check would assume."""
+    try:
+        with (
+            scratch_folder() as scratch,
+            _Planner(original, None, options or Options()).start(scratch) as planner,
+        ):
+            return wording.spec_text([(kernel, planner.choose(kernel)) for kernel in planner.kernels])
+    except Obstacle as obstacle:
+        raise PorterError(f"{original.name}: {obstacle.cause}\n{obstacle.detail}".strip()) from obstacle
+
+
+class _Planner:
+    """Its constructor and `start` raise Obstacle for what stops all kernels."""
+
+    def __init__(self, program: Program, spec: Spec | None, options: Options) -> None:
+        self._program = program
+        self._options = options
+        try:
+            self._executor: Executor = executors.choose("cuda", "cpu")[0]
+            found = find_kernels(program, "cuda")
+        except NoExecutor as lack:
+            raise Obstacle(*lack.args) from lack
+        except BuildError as error:
+            raise _unbuilt(error) from error
+        self._obstacles: dict[Kernel, Obstacle] = {}
+        named = {kernel.name: kernel for kernel in reversed(found)}
+        for kernel in found:
+            if named[kernel.name] is not kernel:
+                detail = "several kernels have its name, and a spec can't tell them apart"
+                self._obstacles[named[kernel.name]] = Obstacle("the kernel needs a program", detail)
+        every = [kernel for kernel in found if named[kernel.name] is kernel]
+        self._specs = self._assign(spec, every)
+        self.kernels = self._select(every)
+        self.left_out = tuple(kernel.name for kernel in every if kernel not in self.kernels)
+        if not self.kernels:
+            raise Obstacle("the original has no main and no kernel", "there is nothing to run")
+        self._entries: dict[Kernel, Entry] = {}
+
+    @contextmanager
+    def start(self, folder: Path) -> Iterator[_Planner]:
+        self._folder = folder
+        wrapped, built = self._build()
+        self._harness = harness_of([*self._entries.values()])
+        quiet = Options(limits=self._options.limits)
+        with runner_for(wrapped, quiet) as runner:
+            self._surveyor = Surveyor(runner, self._executor, built, folder)
+            self._described = self._surveyor.describe()
+            yield self
+
+    def choose(self, kernel: Kernel) -> Choice | Obstacle:
+        if kernel in self._obstacles:
+            return self._obstacles[kernel]
+        if self._options.progress:
+            self._options.progress(f"finding a launch for {kernel.name}")
+        entry, number = self._entries[kernel], [*self._entries].index(kernel)
+        given, place = self._spec_of(kernel)
+        try:
+            bound = parameters.bind(kernel, self._described[number], given, place)
+            subject = Subject(kernel, number, entry.expression, entry.template, bound, given, place)
+            return choosing.choose(self._surveyor, subject)
+        except Obstacle as obstacle:
+            return obstacle
+
+    def plan(self, kernel: Kernel) -> Plan:
+        choice = self.choose(kernel)
+        if isinstance(choice, Obstacle):
+            return Plan(kernel.name, self._harness, obstacle=(choice.cause, choice.detail))
+        planned = Plan(kernel.name, self._harness, assumptions=tuple(wording.assumptions(choice.fit)))
+        if unwritten := "\n".join(wording.unwritten_outputs(choice.fit)):
+            return replace(planned, obstacle=("the original writes only part of its output", unwritten))
+        trials = (self._trial("default", "", choice.fit),)
+        planned = replace(planned, trials=trials, warnings=tuple(wording.shortfalls(choice)))
+        return self._with_variations(planned, choice.fit) if self._options.thorough else planned
+
+    def _with_variations(self, planned: Plan, model: Fit) -> Plan:
+        trials, warnings, skipped = [*planned.trials], [*planned.warnings], dict(_NO_TRIALS)
+        for stage, label, outcome in choosing.vary(self._surveyor, model):
+            if isinstance(outcome, Obstacle):
+                warnings.append(f"not tried with {label}, as {outcome.cause}: {outcome.detail}")
+                skipped[stage] = "the original can't take any of them"
+            else:
+                trials.append(self._trial(stage, label, outcome))
+        is_chosen = any(
+            one.given.special_values is None and model.recipe.spec.arguments[one.name].special_values
+            for one in model.recipe.subject.parameters
+        )
+        special = ", ".join(one.label.split()[0] for one in trials if one.stage == "values")
+        assumed = [f"inputs with no range of their own may be: {special}"] * bool(is_chosen and special)
+        return replace(
+            planned,
+            trials=tuple(trials),
+            assumptions=(*planned.assumptions, *assumed),
+            warnings=tuple(warnings),
+            skipped={
+                stage: why for stage, why in skipped.items() if all(one.stage != stage for one in trials)
+            },
+        )
+
+    def _trial(self, stage: str, label: str, fit: Fit) -> Trial:
+        path = Path(tempfile.mkdtemp(dir=self._folder)) / cases.FILE_NAME
+        cases.write(fit.case, path)
+        return Trial(stage, label, (cases.FILE_NAME,), {cases.FILE_NAME: path}, fit.recipe.spec.tolerance)
+
+    def _spec_of(self, kernel: Kernel) -> tuple[KernelSpec, Place]:
+        return self._specs.get(kernel, (KernelSpec(), Place(kernel.unit.path.name, (kernel.name,))))
+
+    def _assign(self, spec: Spec | None, kernels: Sequence[Kernel]) -> dict[Kernel, tuple[KernelSpec, Place]]:
+        assigned = {}
+        for name, given in spec.kernels.items() if spec else ():
+            assert spec is not None
+            matching = _named(kernels, name)
+            if len(matching) != 1 and name == ONLY_KERNEL:
+                names = ", ".join(one.name for one in kernels) or "none"
+                raise PorterError(f"{self._program.name}: say which kernel to check; it has {names}")
+            if len(matching) != 1:
+                Place(spec.origin, ("kernels",)).refuse_unknown(
+                    [name], [one.name for one in kernels], "kernel"
+                )
+            if given.template is not None and matching[0].template_parameters is None:
+                (spec.place(name) / "template").refuse("the kernel is not a template")
+            assigned[matching[0]] = given, spec.place(name)
+        return assigned
+
+    def _select(self, kernels: Sequence[Kernel]) -> list[Kernel]:
+        for name in self._options.kernels:
+            if not _named(kernels, name):
+                names = ", ".join(one.name for one in kernels) or "none"
+                raise PorterError(f"{self._program.name}: there is no kernel `{name}`; it has {names}")
+        wanted = {kernel for name in self._options.kernels for kernel in _named(kernels, name)}
+        return [kernel for kernel in kernels if kernel in wanted or not wanted]
+
+    def _build(self) -> tuple[Program, Built]:
+        """One build, unless a template's first choice of arguments does not compile."""
+        choices = {kernel: self._choices(kernel) for kernel in self.kernels if kernel not in self._obstacles}
+        self._entries = {kernel: entries[0] for kernel, entries in choices.items() if entries}
+        try:
+            built = self._try([*self._entries.values()])
+        except BuildError:
+            try:
+                self._try([entry for entry in self._entries.values() if entry.template is None])
+                self._entries = {
+                    kernel: entry
+                    for kernel, entries in choices.items()
+                    if (entry := self._first_that_builds(kernel, entries))
+                }
+                built = self._try([*self._entries.values()])
+            except BuildError as error:
+                raise _unbuilt(error) from error
+        for kernel in choices.keys() - self._entries.keys():
+            names = ", ".join(one.name for one in kernel.template_parameters or ())
+            self._obstacles[kernel] = Obstacle(
+                "the kernel needs a launch spec", f"give `template`, for {names}"
+            )
+        return built
+
+    def _choices(self, kernel: Kernel) -> list[Entry]:
+        given = self._spec_of(kernel)[0].template
+        templates: list[tuple[str, ...] | None] = [given]
+        if given is None and kernel.template_parameters is not None:
+            templates = [*dict.fromkeys(guessing.guess_templates(kernel))]
+        return [
+            Entry(kernel.name, one, tuple(variable.name for variable in kernel.variables))
+            for one in templates
+        ]
+
+    def _first_that_builds(self, kernel: Kernel, entries: Sequence[Entry]) -> Entry | None:
+        given, place = self._spec_of(kernel)
+        for entry in entries:
+            try:
+                if entry.template is not None:
+                    self._try([entry])
+                return entry
+            except BuildError as error:
+                if given.template is not None:
+                    (place / "template").refuse(f"{entry.expression} does not compile: {error.cause}")
+        return None
+
+    def _try(self, entries: Sequence[Entry]) -> tuple[Program, Built]:
+        wrapped = wrap(self._program, harness_of(entries), self._folder)
+        return wrapped, self._executor.build(wrapped)
+
+
+def _named(kernels: Sequence[Kernel], name: str) -> list[Kernel]:
+    """A namespace may be left out."""
+    exact = [one for one in kernels if one.name == name]
+    return exact or [one for one in kernels if name in (one.definition.name, ONLY_KERNEL)]
+
+
+def _unbuilt(error: BuildError) -> Obstacle:
+    errors = [line[:300] for line in error.log.splitlines() if "error" in line] or error.log.splitlines()
+    return Obstacle(f"the original does not build on the emulator: {error.cause}", "\n".join(errors[:4]))

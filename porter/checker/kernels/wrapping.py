@@ -1,0 +1,156 @@
+"""Makes a program of either side's kernels, by adding include/harness and a few lines."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from porter.checker.building import Dialect
+from porter.checker.compiler import EMULATOR, BuildError
+from porter.checker.kernels.signatures import find_kernels
+from porter.checker.kernels.spec import is_template_argument
+from porter.errors import PorterError
+from porter.program import Program, Unit
+
+_VERSION = 1
+_INCLUDE = EMULATOR.parent
+_STEM = "porter_harness_"
+_NAME = re.compile(r"[\w$:]+")
+
+Harness = dict[str, Any]  # as JSON holds it
+
+
+class Entry(NamedTuple):
+    """A kernel of a harness. Its position there is its number."""
+
+    name: str
+    template: tuple[str, ...] | None
+    variables: tuple[str, ...]
+
+    @property
+    def expression(self) -> str:
+        return self.name if self.template is None else f"{self.name}<{', '.join(self.template)}>"
+
+
+def harness_of(entries: Sequence[Entry]) -> Harness:
+    kernels = [
+        {
+            "name": one.name,
+            "template": None if one.template is None else list(one.template),
+            "variables": list(one.variables),
+        }
+        for one in entries
+    ]
+    return {"version": _VERSION, "kernels": kernels}
+
+
+def wrap(program: Program, harness: Harness, scratch: Path) -> Program:
+    """Raises PorterError if `harness`, which may come from a record, is damaged."""
+    entries = _entries(harness)
+    folder = Path(tempfile.mkdtemp(dir=scratch, prefix="harness-")).resolve()
+    (folder / "run").mkdir()
+    homes = _homes(program, entries)
+    hosts = list(dict.fromkeys(homes)) or list(program.units[:1])
+    units = []
+    for unit in program.units:
+        if unit in hosts:
+            number = hosts.index(unit)
+            offered = [(at, entry) for at, entry in enumerate(entries) if homes[at] == unit]
+            path = folder / f"{_STEM}{number}.{'hip' if unit.language == 'hip' else 'cu'}"
+            path.write_text(_wrapper(unit, number, offered, len(hosts)), errors="surrogateescape")
+            units.append(unit._replace(path=path, include_dirs=(*unit.include_dirs, _INCLUDE)))
+        else:
+            units.append(unit._replace(defines=(*unit.defines, "main=porter_unused_main")))
+    return program._replace(root=folder / "run", units=tuple(units))
+
+
+def is_harness(program: Program) -> bool:
+    return any(unit.path.name.startswith(_STEM) for unit in program.units)
+
+
+def _homes(program: Program, entries: Sequence[Entry]) -> list[Unit]:
+    """The unit that defines each kernel. One that is missing is left for the compiler to report."""
+    units = [unit for unit in program.units if unit.language in ("cuda", "hip")] or program.units
+    homes: dict[str, Unit] = {}
+    if len(units) > 1:
+        with suppress(BuildError):
+            dialect: Dialect = "hip" if units[0].language == "hip" else "cuda"
+            homes = {one.name: one.unit for one in reversed(find_kernels(program, dialect))}
+    return [homes.get(entry.name, units[0]) for entry in entries]
+
+
+def _wrapper(unit: Unit, number: int, offered: Sequence[tuple[int, Entry]], unit_count: int) -> str:
+    if re.search(r'["\n]', str(unit.path)):
+        raise PorterError(f"{unit.path}: a path with a quote or a line break can't be included; rename it")
+    signature = "void porter_offer_{}(porter_harness::Session& porter_session)"
+    lines = [
+        "#ifndef __CUDACC_RTC__",
+        *_shielded("case.h", "survey.h", only=[define.partition("=")[0] for define in unit.defines]),
+        "#endif",
+        "#define main porter_unused_main",
+        f'#include "{unit.path}"',
+        "#undef main",
+        "#ifndef __CUDACC_RTC__",
+        *["#define PORTER_HARNESS_HIP"] * (unit.language == "hip"),
+        *_shielded("harness.h"),
+        signature.format(number) + " {",
+        *(
+            f"    porter_session.offer({', '.join((str(at), '&::' + one.expression, *one.variables))});"
+            for at, one in offered
+        ),
+        "}",
+    ]
+    if number == 0:
+        lines += [signature.format(other) + ";" for other in range(1, unit_count)]
+        lines += [
+            "int main(int porter_count, char** porter_words) {",
+            "    porter_harness::Session porter_session(porter_count, porter_words);",
+            *(f"    porter_offer_{other}(porter_session);" for other in range(unit_count)),
+            "    return porter_session.finish();",
+            "}",
+        ]
+    return "\n".join([*lines, "#endif\n"])
+
+
+def _shielded(*headers: str, only: Sequence[str] | None = None) -> list[str]:
+    """Includes the first header, safe from the user's macros, which may have names such as `count`."""
+    words = sorted({word for name in headers for word in _words(name) if only is None or word in only})
+    return [
+        *(f'#pragma push_macro("{word}")\n#undef {word}' for word in words),
+        f"#include <harness/{headers[0]}>",
+        *(f'#pragma pop_macro("{word}")' for word in words),
+    ]
+
+
+@cache
+def _words(header: str) -> frozenset[str]:
+    code = re.sub(r'".*?"|//.*|#.*', "", (_INCLUDE / "harness" / header).read_text())
+    return frozenset(re.findall(r"\b(?!PORTER)[A-Za-z]\w*", code)) - {"printf", "strcmp", "free"}
+
+
+def _entries(harness: Harness) -> list[Entry]:
+    def are_texts(given: object, is_right: Any) -> bool:
+        return isinstance(given, list) and all(isinstance(one, str) and is_right(one) for one in given)
+
+    if not isinstance(harness, dict) or harness.get("version") != _VERSION:
+        raise PorterError(f"harness.version: expected {_VERSION}")
+    if not isinstance(harness.get("kernels"), list):
+        raise PorterError("harness.kernels: expected a list")
+    entries = []
+    for at, one in enumerate(harness["kernels"]):
+        name, template, variables = (one.get(key) if isinstance(one, dict) else None for key in Entry._fields)
+        for key, is_right in (
+            ("name", are_texts([name], _NAME.fullmatch)),
+            ("template", template is None or are_texts(template, is_template_argument)),
+            ("variables", are_texts(variables, _NAME.fullmatch)),
+        ):
+            if not is_right:
+                raise PorterError(f"harness.kernels[{at}].{key}: expected C++ names")
+        arguments = None if template is None else tuple(template)
+        entries.append(Entry(str(name), arguments, tuple(variables or ())))
+    return entries
