@@ -8,17 +8,36 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from porter.api.checking import Check, check
+    from porter.api.commands import check_commands
+    from porter.api.kernels import check_kernel
+    from porter.api.records import Recording, check_against, record
     from porter.api.translation import Translation, translate
     from porter.errors import PorterError
 
 __version__ = "0.1.0"
-__all__ = ["Check", "PorterError", "Translation", "check", "translate"]
+__all__ = [
+    "Check",
+    "PorterError",
+    "Recording",
+    "Translation",
+    "check",
+    "check_against",
+    "check_commands",
+    "check_kernel",
+    "record",
+    "translate",
+]
 
 _MODULES = {
     "Check": "porter.api.checking",
     "PorterError": "porter.errors",
+    "Recording": "porter.api.records",
     "Translation": "porter.api.translation",
     "check": "porter.api.checking",
+    "check_against": "porter.api.records",
+    "check_commands": "porter.api.commands",
+    "check_kernel": "porter.api.kernels",
+    "record": "porter.api.records",
     "translate": "porter.api.translation",
 }
 

@@ -16,7 +16,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -26,7 +26,7 @@ from porter.errors import PorterError
 if sys.platform != "win32":
     import resource
 
-Stopped = Literal["time", "memory", "output"]
+Stopped = Literal["time", "memory", "output", "disk"]
 
 SUPPORTED = sys.platform != "win32"
 USE_WSL = "porter can't run programs on Windows itself: run it under WSL (`wsl --install`)"
@@ -51,6 +51,15 @@ class Limits(NamedTuple):
     seconds: float = 120.0
     memory_bytes: int = min(6 << 30, affordable_memory())
     output_bytes: int = 64 << 20  # stdout and stderr together
+    disk_bytes: int = 4 << 30  # held by whoever knows the command's folder, through `run`'s `watch`
+
+    def explain(self, stopped: Stopped) -> str:
+        return {
+            "time": f"stopped after {self.seconds:g} s; shrink its work or raise --timeout",
+            "memory": f"stopped at {self.memory_bytes >> 20} MB; shrink its work or raise --memory",
+            "output": f"stopped after printing {self.output_bytes >> 20} MB",
+            "disk": f"stopped after writing {self.disk_bytes >> 20} MB; shrink its work or raise --disk",
+        }[stopped]
 
 
 class Finished(NamedTuple):
@@ -73,19 +82,23 @@ def run(
     cwd: str | Path,
     env: Mapping[str, str] | None = None,
     limits: Limits = Limits(),  # noqa: B008 (immutable)
-    stdin: bytes | None = None,
+    stdin: bytes | int | None = None,
+    watch: Callable[[], Stopped | None] = lambda: None,
+    supervisors: int = 0,
 ) -> Finished:
     """Run `command` to its end or to a limit. `env` is the whole environment; None inherits it.
 
+    `stdin` is its content or a descriptor. `watch` is asked at each sample whether to stop the command.
+    The memory of the first `supervisors` processes, each the parent of the next, is not the command's.
     Raises OSError if the command can't be started. Safe to call from several threads.
     """
     if not SUPPORTED:
         raise PorterError(USE_WSL)
-    _raise_if_interrupted()
+    raise_if_interrupted()
     started = time.monotonic()
     with ExitStack() as stack:
-        feed = subprocess.DEVNULL
-        if stdin is not None:
+        feed = stdin if isinstance(stdin, int) else subprocess.DEVNULL
+        if isinstance(stdin, bytes):
             spool = stack.enter_context(tempfile.TemporaryFile())
             spool.write(stdin)
             spool.seek(0)
@@ -100,12 +113,12 @@ def run(
             start_new_session=True,
         )
         stack.enter_context(child)
-        tree = _Tree(child)
+        tree = _Tree(child, supervisors)
         stack.callback(tree.end)
         _bound_cpu_time(child.pid, limits.seconds)
         output = _Output(child, limits.output_bytes)
         stack.callback(output.close)
-        stopped = _watch(tree, output, started + limits.seconds, limits.memory_bytes)
+        stopped = _watch(tree, output, started + limits.seconds, limits.memory_bytes, watch)
         tree.end()
         output.drain()
     stopped = stopped or ("output" if output.overflowed else None)
@@ -114,7 +127,7 @@ def run(
         stdout=bytes(output.stdout),
         stderr=bytes(output.stderr),
         stopped=stopped,
-        signal=None if stopped else _signal_name(child.returncode),
+        signal=None if stopped else signal_name(child.returncode),
         seconds=time.monotonic() - started,
         cpu_seconds=tree.cpu_seconds,
     )
@@ -151,16 +164,18 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _raise_if_interrupted() -> None:
+def raise_if_interrupted() -> None:
     if _interrupted.is_set():
         raise KeyboardInterrupt
 
 
-def _watch(tree: _Tree, output: _Output, deadline: float, memory_bytes: int) -> Stopped | None:
+def _watch(
+    tree: _Tree, output: _Output, deadline: float, memory_bytes: int, watch: Callable[[], Stopped | None]
+) -> Stopped | None:
     next_sample = time.monotonic() + _SAMPLE_SECONDS
     nap = 0.0001
     while not tree.leader_ended():
-        _raise_if_interrupted()
+        raise_if_interrupted()
         now = time.monotonic()
         if output.overflowed:
             return "output"
@@ -169,6 +184,8 @@ def _watch(tree: _Tree, output: _Output, deadline: float, memory_bytes: int) -> 
         if now >= next_sample:
             if tree.resident_bytes() > memory_bytes:
                 return "memory"
+            if stopped := watch():
+                return stopped
             next_sample = now + _SAMPLE_SECONDS
         if output.is_open:
             output.read(next_sample - now)
@@ -216,10 +233,12 @@ class _Output:
 class _Tree:
     """A command and all that it started. psutil loads only for commands that outlast a sample."""
 
-    def __init__(self, leader: subprocess.Popen[bytes]) -> None:
+    def __init__(self, leader: subprocess.Popen[bytes], supervisors: int) -> None:
         self.cpu_seconds = 0.0
         self._leader = leader
         self._members: set[int] = set()
+        self._supervisors = supervisors
+        self._uncounted: set[int] = set()
         self._samples = 0
         self._ended = False
 
@@ -238,7 +257,7 @@ class _Tree:
             self._take_census()
         self._samples += 1
         total = 0
-        for pid in self._members:
+        for pid in self._members - self._uncounted:
             with suppress(psutil.Error):
                 total += psutil.Process(pid).memory_info().rss
         return total
@@ -268,6 +287,18 @@ class _Tree:
             with suppress(psutil.Error):
                 members.update(child.pid for child in psutil.Process(self._leader.pid).children(True))
         self._members = members
+        generation = {self._leader.pid}
+        for _ in range(self._supervisors):
+            self._uncounted |= generation
+            generation = {pid for pid in members if _parent(pid) in generation}
+
+
+def _parent(pid: int) -> int | None:
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).ppid()
+    return None
 
 
 def _without_core_dumps(words: list[str], cwd: str | Path, env: Mapping[str, str] | None) -> list[str]:
@@ -288,7 +319,7 @@ def _bound_cpu_time(pid: int, seconds: float) -> None:
             resource.prlimit(pid, resource.RLIMIT_CPU, (bound, bound))
 
 
-def _signal_name(exit_code: int) -> str | None:
+def signal_name(exit_code: int) -> str | None:
     if exit_code >= 0:
         return None
     try:

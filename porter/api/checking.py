@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-import math
+import re
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from porter import checker, process
-from porter.api import inputs, targets
+from porter.api import inputs, settings, specs, targets
 from porter.api.inputs import StrPath
 from porter.api.translation import SCHEMA, Translation, translate_programs
 from porter.builds.build import Build
+from porter.checker import kernels, staging
 from porter.errors import PorterError
 from porter.program import Program
 from porter.verdict import CheckResult
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_CUDA_NAME = re.compile(r"\b(?:cuda|cu[A-Z]|CU[A-Z_]|_*nv|__)")
 _WORST_FIRST = (1, 2, 3, 0)  # exit statuses
 
 
@@ -42,6 +48,12 @@ class Check:
         return self.results[self.program].cause or None
 
     @property
+    def partial(self) -> str | None:
+        """What the verdict leaves out, if it doesn't cover the whole of every program."""
+        worst_first = sorted(self.results, key=self._rank)
+        return next(filter(None, (self.results[name].partial for name in worst_first)), None)
+
+    @property
     def exit_status(self) -> int:
         refused = self.translation is not None and self.translation.refused
         return 1 if refused else self.results[self.program].exit_status
@@ -51,7 +63,8 @@ class Check:
             return self.results[self.program].render()
         sections = [f"== {name} ==\n{result.render()}" for name, result in self.results.items()]
         matched = sum(result.verdict == "match" for result in self.results.values())
-        return "\n\n".join([*sections, f"{self.verdict}: {matched} of {len(self.results)} programs match"])
+        label = self.verdict + " (partial)" * bool(self.partial)
+        return "\n\n".join([*sections, f"{label}: {matched} of {len(self.results)} programs match"])
 
     def to_json(self) -> dict[str, object]:
         records = {name: {"program": name, **result.to_json()} for name, result in self.results.items()}
@@ -65,9 +78,9 @@ class Check:
             "notes": list(self.notes),
         }
 
-    def _rank(self, name: str) -> tuple[bool, int]:
+    def _rank(self, name: str) -> tuple[bool, int, bool]:
         result = self.results[name]
-        return result.verdict != "mismatch", _WORST_FIRST.index(result.exit_status)
+        return result.verdict != "mismatch", _WORST_FIRST.index(result.exit_status), not result.partial
 
 
 def check(
@@ -75,21 +88,19 @@ def check(
     candidate: StrPath | None = None,
     *,
     to: str,
-    arguments: Sequence[str] = (),
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     build_dir: StrPath | None = None,
-    timeout: float | None = None,
-    memory: int | None = None,
+    spec: StrPath | kernels.Spec | None = None,
+    **how: Unpack[settings.CheckOptions],
 ) -> Check:
     """Run the CUDA at `original` and its port at `candidate`, and compare them.
 
-    Without a candidate, `original` is first translated into a temporary folder. `timeout` (seconds) and
-    `memory` (bytes) limit each run. Raises PorterError for bad options or unreadable input.
+    Without a candidate, `original` is first translated into a temporary folder. docs/api.md lists the
+    options. Raises PorterError for bad options or unreadable input.
     """
     target = targets.find(to)
-    limits = run_limits(timeout, memory)
-    inputs.require_lists(arguments=arguments)
+    options = settings.make_options(**how)
     source = inputs.given(original, include_dirs, defines, build_dir)
     with process.interruptible(), tempfile.TemporaryDirectory(prefix="porter-port-") as scratch:
         build = source.find_programs()
@@ -97,61 +108,92 @@ def check(
         if candidate is None:
             translation = translate_programs(source.path, build.programs, target, Path(scratch))
             translation = translation._replace(output=None)
-        place = Path(scratch) if candidate is None else inputs.as_path(candidate)
-        ported = source._replace(path=place, build_dir=None).find_programs(target.dialect)
-        results = check_builds(build, ported, target, arguments, limits)
-    return Check(
-        target.name, results, translation, (*build.notes, *ported.notes, *_macro_notes(build, ported))
-    )
+        if candidate is None:  # its manifest holds the flags, translated
+            ported = inputs.Input(Path(scratch)).find_programs(target.dialect)
+        else:
+            ported = find_port(source._replace(path=inputs.as_path(candidate), build_dir=None), target)
+        results = check_builds(build, ported, target, options, specs.given(spec, build))
+    notes = (*build.notes, *ported.notes, *macro_notes(pairs(build, ported)), *settings.notes_on(options))
+    return Check(target.name, results, translation, notes)
 
 
-def run_limits(timeout: float | None, memory: int | None) -> process.Limits:
-    if not process.SUPPORTED:
-        raise PorterError(process.USE_WSL)
-    for name, value in (("timeout", timeout), ("memory", memory)):
-        if value is not None and not 0 < value < math.inf:
-            raise PorterError(f"the {name} limit must be a positive number, not {value}")
-    default = process.Limits()
-    return default._replace(seconds=timeout or default.seconds, memory_bytes=memory or default.memory_bytes)
+def find_port(source: inputs.Input, target: targets.Target) -> Build:
+    """A macro that names something of CUDA's keeps the value that porter translated it to."""
+    ported = source.find_programs(target.dialect)
+    if ported.origin != "manifest" or not any(map(_names_cuda, source.defines)):
+        return ported
+    own = source._replace(defines=()).find_programs(target.dialect)
+    known = {_macro_name(one) for program in own.programs for unit in program.units for one in unit.defines}
+    defines = tuple(one for one in source.defines if not (_names_cuda(one) and _macro_name(one) in known))
+    return source._replace(defines=defines).find_programs(target.dialect)
+
+
+def _macro_name(define: str) -> str:
+    return define.partition("=")[0]
+
+
+def _names_cuda(define: str) -> bool:
+    return bool(_CUDA_NAME.search(define.partition("=")[2]))
 
 
 def check_builds(
-    build: Build, ported: Build, target: targets.Target, arguments: Sequence[str], limits: process.Limits
+    build: Build,
+    ported: Build,
+    target: targets.Target,
+    options: checker.Options,
+    spec: Path | kernels.Spec | None = None,
 ) -> dict[str, CheckResult]:
-    return {
-        original.name: checker.check_programs(
-            original,
-            candidate,
-            target=target.name,
-            options=checker.Options(tuple(map(str, arguments)), limits),
-        )
-        for original, candidate in _pairs(build, ported)
-    }
+    results = {}
+    for original, candidate in pairs(build, ported):
+        if options.progress:
+            options.progress(f"building {original.name}")
+        is_bare, own_spec = specs.choose(original, spec)
+        if is_bare:
+            result = kernels.check_kernels(
+                original, candidate, target=target.name, options=options, spec=own_spec
+            )
+        else:
+            result = checker.check_programs(original, candidate, target=target.name, options=options)
+            doubts = staging.doubts_about(options.arguments, options.data)
+            result = replace(result, warnings=(*result.warnings, *doubts))
+        results[original.name] = result
+    return results
 
 
-def _macro_notes(build: Build, ported: Build) -> Iterator[str]:
+def macro_notes(paired: Iterable[tuple[Program, Program]]) -> Iterator[str]:
     """A port remembers the macros it was made with, which the user may have left out of the check."""
-    for pair in _pairs(build, ported):
+    for pair in paired:
         first, second = ({define for unit in program.units for define in unit.defines} for program in pair)
-        if first != second:
-            macros = ", ".join(sorted(first ^ second))
+        translated = set(map(_macro_name, filter(_names_cuda, first))) & set(map(_macro_name, second))
+        if differing := sorted(one for one in first ^ second if _macro_name(one) not in translated):
+            macros = ", ".join(differing)
             yield f"{pair[0].name}: only one side is built with {macros}; -D sets a macro for both"
 
 
-def _pairs(build: Build, ported: Build) -> list[tuple[Program, Program]]:
+def pairs(build: Build, ported: Build) -> list[tuple[Program, Program]]:
     candidates = {program.name: program for program in ported.programs}
     if len(build.programs) == len(candidates) == 1:
-        pairs = [(build.programs[0], ported.programs[0])]
+        paired = [(build.programs[0], ported.programs[0])]
     elif missing := [program.name for program in build.programs if program.name not in candidates]:
         raise PorterError(
             f"{ported.programs[0].root}: no port of {', '.join(missing)} here, only {', '.join(candidates)}; "
             "name the two files or folders of one program"
         )
     else:
-        pairs = [(program, candidates[program.name]) for program in build.programs]
+        paired = [(program, candidates[program.name]) for program in build.programs]
     if ported.origin == "sources":
-        return [(original, _with_flags_of(original, candidate)) for original, candidate in pairs]
-    return pairs
+        return [(original, _with_flags_of(original, candidate)) for original, candidate in paired]
+    return paired
+
+
+def with_defines(program: Program, defines: Sequence[str]) -> Program:
+    """They replace the program's own macros of the same names."""
+    names = set(map(_macro_name, defines))
+    units = (
+        unit._replace(defines=(*(one for one in unit.defines if _macro_name(one) not in names), *defines))
+        for unit in program.units
+    )
+    return program._replace(units=tuple(units))
 
 
 def _with_flags_of(original: Program, candidate: Program) -> Program:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from porter import cache, checker, process
 from porter.api.targets import TARGETS
+from porter.checker import gpu, isolation
 from porter.errors import PorterError
 from porter.program import Program, Unit
 from porter.runners import hipcc, toolchains
@@ -30,7 +31,8 @@ def survey() -> list[Capability]:
         emulation(),
         hip_compilation(),
         _makefiles(),
-        Capability("run_on_gpu", False, "this version runs both sides on the CPU only"),
+        _isolation(),
+        *(Capability(*finding) for finding in (gpu.survey() if process.SUPPORTED else ())),
     ]
 
 
@@ -73,6 +75,24 @@ def hip_compilation() -> Capability:
             "compile_hip", False, f"{compiler.version} fails on a small program: {fault}", remedy
         )
     return Capability("compile_hip", True, f"{compiler.version}, for {' and '.join(hipcc.ARCHITECTURES)}")
+
+
+def _isolation() -> Capability:
+    remedy = "run porter in a container or a virtual machine"
+    if sys.platform == "linux":
+        remedy = "install bubblewrap, or allow unprivileged user namespaces; docs/isolation.md has details"
+    try:
+        sandbox = isolation.find()
+    except PorterError as error:
+        return Capability("isolate", False, str(error), remedy)
+    if not sandbox.isolates:
+        detail = f"checked programs can use the network and write to your files: {sandbox.obstacle}"
+        return Capability("isolate", False, detail, remedy)
+    detail = (
+        f"by {sandbox.method}, checked programs have no network and write only to a scratch folder; "
+        "they can read your files, and compilers and make are not isolated"
+    )
+    return Capability("isolate", True, detail)
 
 
 def _makefiles() -> Capability:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from porter import process
-from porter.checker import staging, trace
+from porter.checker import staging, timing, trace, workspace
 from porter.checker.building import Built
 from porter.checker.executors import Executor
 from porter.checker.options import NO_PROBE, Options, Probe, Trial
@@ -19,7 +18,6 @@ from porter.verdict import Side
 
 # Most snapshots have the same hash on both sides, so the bytes of large ones are fetched only when needed.
 _FIRST_DATA_BYTES, _WANTED_DATA_BYTES = 64 << 20, 4 << 30
-_PASSED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "QEMU_LD_PREFIX")
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,7 @@ class Run:
     finished: process.Finished
     trace: trace.Trace
     files: dict[str, Path]  # that it wrote
+    unread: frozenset[Path] = frozenset()  # the inputs that it is known not to have opened
 
     @property
     def crash(self) -> str | None:
@@ -49,6 +48,7 @@ class Runner:
     scratch: Path
     inputs: staging.Inputs
     options: Options
+    data_bytes: int = _FIRST_DATA_BYTES  # of snapshots, in a run that is asked for none in particular
 
     def run(
         self,
@@ -58,44 +58,55 @@ class Runner:
         probe: Probe = NO_PROBE,
         wanted: Collection[int] = (),
     ) -> Run:
-        assert built.command is not None
-        folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        stage = staging.Stage(
-            folder / "files", self.inputs | {Path(name): path for name, path in trial.files.items()}
-        )
-        (folder / "wanted").write_text(" ".join(map(str, wanted)))
-        command = list(built.command)
-        if len(command) == 1:  # so that both sides see the same argv[0]
-            (stage.working_folder / ".program").symlink_to(command[0])
-            command = ["./.program"]
-        environment = {
-            **{name: os.environ[name] for name in _PASSED_VARIABLES if name in os.environ},
-            "HOME": str(stage.working_folder),
-            "OMP_NUM_THREADS": "1",
-            "MALLOC_PERTURB_": "255",  # fills fresh host memory with zeros, so that runs repeat
-            "PORTER_TRACE": str(folder),
-            "PORTER_DATA_BUDGET": str(_WANTED_DATA_BYTES if wanted else _FIRST_DATA_BYTES),
-            **executor.environment,
-            **probe.environment(),
-        }
-        command += [*self.options.arguments, *trial.arguments]
-        finished = process.run(command, cwd=stage.working_folder, env=environment, limits=self.options.limits)
-        traced = trace.read(folder)
-        side = Side(
-            executor.name,
-            executor.device,
-            executor.compiler,
-            finished.exit_code,
-            finished.stdout.decode(errors="backslashreplace"),
-            finished.stderr.decode(errors="backslashreplace"),
-            len(traced.launches),
-        )
+        def prepare(folder: Path, working_folder: Path) -> tuple[Sequence[str], Mapping[str, str]]:
+            assert built.command is not None
+            (folder / "wanted").write_text(" ".join(map(str, wanted)))
+            command = list(built.command)
+            if len(command) == 1:  # so that both sides see the same argv[0]
+                (working_folder / ".program").symlink_to(command[0])
+                command = ["./.program"]
+            return [*command, *self.inputs.arguments, *trial.arguments], {
+                "OMP_NUM_THREADS": "1",
+                "MALLOC_PERTURB_": "255",  # fills fresh host memory with zeros, so that runs repeat
+                "PORTER_TRACE": str(folder),
+                "PORTER_DATA_BUDGET": str(_WANTED_DATA_BYTES if wanted else self.data_bytes),
+                **executor.environment,
+                **probe.environment(),
+            }
+
+        files = self.inputs.files | {Path(name): staging.Input(path) for name, path in trial.files.items()}
+        label = ", ".join(filter(None, (executor.device, trial.label)))
+        job = workspace.Job(label, files, prepare, executor.device_nodes)
+        outcome = workspace.run(job, self.scratch, self.options)
+        traced = trace.read(outcome.folder)
+        names = built.executor or executor.name, executor.device, built.compiler or executor.compiler
+        side = describe(Side(*names, isolation=outcome.isolation), outcome.finished, traced)
         built_as = executor.wave_size, executor.is_emulated, built.kernels, built.doubts
-        return Run(side, *built_as, finished, traced, stage.written_files())
+        return Run(side, *built_as, outcome.finished, traced, outcome.written, outcome.unread)
+
+
+def describe(side: Side, finished: process.Finished, traced: trace.Trace) -> Side:
+    """Adds to `side` what a run printed and launched."""
+    return replace(
+        side,
+        exit_code=finished.exit_code,
+        stdout=finished.stdout.decode(errors="backslashreplace"),
+        stderr=finished.stderr.decode(errors="backslashreplace"),
+        launches=len(traced.launches),
+        kernel_times=timing.kernel_times(traced),
+        transfers=timing.transfers(traced),
+        peak_bytes_per_second=traced.device.get("peak_bytes_per_second"),
+    )
 
 
 @contextmanager
 def runner_for(program: Program, options: Options) -> Iterator[Runner]:
     """Its runs, and their files, last until the block ends."""
+    with scratch_folder() as scratch:
+        yield Runner(scratch, staging.find_inputs(program, options.arguments, options.data), options)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="porter-check-", ignore_cleanup_errors=True) as scratch:
-        yield Runner(Path(scratch), staging.find_inputs(program, options.arguments), options)
+        yield Path(scratch).resolve()

@@ -1,44 +1,132 @@
-"""Run a CUDA program and its port on the CPU, and compare what they compute."""
+"""Run a CUDA program or kernel and its port, and compare what they compute."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
-from porter.api.checking import check
-from porter.cli import console
-from porter.cli.options import Parser
+import porter
+from porter.api.checking import Check
+from porter.cli import console, running
+from porter.cli.options import RUN_FLAGS, SCOPE_FLAGS, Parser, refuse
 from porter.cli.translate import log_findings
+from porter.errors import PorterError
+
+Progress = Callable[[str], None] | None
+
+_BUILD_FLAGS = ("include_dirs", "defines", "build_dir")
+_RECORD_FLAGS = ("record", "side", "against")
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("original", metavar="ORIGINAL", help="a CUDA file or folder")
+    parser.add_argument("original", metavar="ORIGINAL", nargs="?", help="a CUDA file or folder")
     parser.add_argument(
         "candidate", metavar="CANDIDATE", nargs="?", help="anyone's port of it (default: translate it first)"
     )
-    parser.add_argument("--to", default="hip", metavar="TARGET", help="hip (the default)")
+    parser.add_argument("--to", metavar="TARGET", help="hip (the default)")
     parser.add_build()
-    parser.add_limits()
+    parser.add_checking()
+    halves = parser.add_argument_group("a check on two machines").add_argument
+    halves("--record", metavar="FILE", help="run one side, and save it in FILE")
+    halves("--side", choices=("original", "port"), help="the side to record (default: original)")
+    halves("--against", metavar="FILE", help="run the other side, the only path given, and compare")
+    own = parser.add_argument_group("your own builds, in place of ORIGINAL and CANDIDATE").add_argument
+    own("--run-original", metavar="CMD", help="a shell command that runs the original")
+    own("--run-port", metavar="CMD", help="a shell command that runs the port")
+    parser.add_argument("--force", action="store_true", help="let --record or --init-spec replace any file")
     parser.add_json()
     parser.accept_program_arguments()
 
 
 def run(options: Namespace) -> int:
-    result = check(
-        options.original,
-        options.candidate,
-        to=options.to,
-        arguments=options.arguments,
-        include_dirs=options.include_dirs,
-        defines=options.defines,
-        build_dir=options.build_dir,
-        timeout=options.timeout,
-        memory=options.memory,
-    )
-    console.log_notes(result.notes)
-    if result.translation:
+    _validate(options)
+    if options.init_spec:
+        place = running.write_spec(options.original, options)
+        if options.json and place:
+            console.print_json({"schema": 1, "spec": str(place)})
+        return 0
+    with running.status_line() as progress:
+        result = _record(options, progress) if options.record is not None else _check(options, progress)
+    console.log_notes(dict.fromkeys(result.notes))
+    if isinstance(result, Check) and result.translation:
         log_findings(result.translation)
     if options.json:
         console.print_json(result.to_json())
     else:
         print(result.render())
     return result.exit_status
+
+
+def _validate(options: Namespace) -> None:
+    if options.run_original is not None or options.run_port is not None:
+        if options.run_original is None or options.run_port is None:
+            raise PorterError("--run-original and --run-port go together")
+        if options.original is not None:
+            raise PorterError(
+                f"{options.original}: --run-original takes no sources; quote each command as one word"
+            )
+        flags = (*SCOPE_FLAGS, *_BUILD_FLAGS, *_RECORD_FLAGS, "device")
+        refuse(
+            options, flags, "has no use with --run-original, whose programs porter neither builds nor traces"
+        )
+    elif options.original is None:
+        raise PorterError("a file or folder to check is needed (see `porter check --help`)")
+    elif options.init_spec:
+        refuse(
+            options, (*_RECORD_FLAGS, *RUN_FLAGS, "thorough", "max_launches"), "has no use with --init-spec"
+        )
+        if options.json and options.spec == "-":
+            raise PorterError("--spec - and --json both need stdout; choose one")
+    elif options.against is not None:
+        refuse(options, ("record", "side", "spec"), "has no use with --against, as the record settles it")
+        if options.candidate is not None:
+            raise PorterError("--against takes one path: the side that the record lacks")
+    elif options.record is None:
+        refuse(options, ("side",), "is for --record")
+
+
+def _build(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _BUILD_FLAGS}
+
+
+def _check(options: Namespace, progress: Progress) -> Check:
+    to = options.to or "hip"
+    if options.run_original is not None:
+        return porter.check_commands(
+            options.run_original, options.run_port, to=to, **running.run_options(options, progress)
+        )
+    how = running.check_options(options, progress)
+    if options.against is not None:
+        return porter.check_against(
+            options.original, options.against, to=options.to, **_build(options), **how
+        )
+    return porter.check(
+        options.original, options.candidate, to=to, spec=options.spec, **_build(options), **how
+    )
+
+
+def _record(options: Namespace, progress: Progress) -> porter.Recording | Check:
+    """Given both sides, it goes on to check the other one against the record."""
+    how, build = running.check_options(options, progress), _build(options)
+    is_port = options.side == "port"
+    path, other = options.original, options.candidate
+    if is_port and other is not None:
+        path, other = other, path
+    recording = porter.record(
+        path,
+        options.record,
+        to=options.to or "hip",
+        side="port" if is_port else "original",
+        original=other if is_port else None,
+        spec=options.spec,
+        force=options.force,
+        **build,
+        **how,
+    )
+    if other is None or recording.path is None:
+        return recording
+    build["build_dir"] = build["build_dir"] if is_port else None
+    check = porter.check_against(other, recording.path, **build, **how)
+    return replace(check, notes=(recording.render(), *recording.notes, *check.notes[1:]))

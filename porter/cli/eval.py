@@ -9,10 +9,9 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from porter import process
-from porter.api import inputs, targets
-from porter.api.checking import run_limits
-from porter.cli import console
-from porter.cli.options import Parser
+from porter.api import inputs, settings, specs, targets
+from porter.cli import console, running
+from porter.cli.options import RUN_FLAGS, SCOPE_FLAGS, Parser, count, refuse
 from porter.errors import PorterError
 from porter.evaluation import scoring, suite
 from porter.evaluation.scoreboard import Scoreboard
@@ -30,14 +29,28 @@ def add_options(parser: Parser) -> None:
     parser.add_argument(
         "-j", "--jobs", type=int, metavar="N", help="programs at once (default: as many as fit)"
     )
-    parser.add_limits()
+    parser.add_argument(
+        "--fallback-launches",
+        type=count,
+        metavar="N",
+        help="where a program passes the time limit, check its first N launches instead",
+    )
+    parser.add_checking()
     parser.add_json()
 
 
 def run(options: Namespace) -> int:
     chosen = [targets.find(name.strip()) for name in dict.fromkeys(options.to.split(","))]
-    limits = process.Limits() if options.no_run else run_limits(options.timeout, options.memory)
-    jobs = _affordable_jobs(limits) if options.jobs is None else options.jobs
+    if options.init_spec:
+        return _write_specs(options)
+    how = None
+    if options.no_run:
+        refuse(options, (*SCOPE_FLAGS, "fallback_launches"), "needs a run, which --no-run rules out")
+    else:
+        how = settings.make_options(**running.check_options(options))
+    spec = None if options.spec is None else inputs.as_path(options.spec)
+    common = scoring.Settings(how, spec, options.fallback_launches)
+    jobs = _affordable_jobs(how.limits if how else process.Limits()) if options.jobs is None else options.jobs
     if jobs < 1:
         raise PorterError("--jobs must be at least 1")
     work = [(entry, target) for entry in _entries(options) for target in chosen]
@@ -51,16 +64,36 @@ def run(options: Namespace) -> int:
                 console.log(f"[{len(rows)}/{len(work)}] {row.name}: {row.outcome}")
 
         try:
-            scoring.score_all(work, scoring.Settings(limits, run=not options.no_run), jobs, report)
+            scoring.score_all(work, common, jobs, report)
         except KeyboardInterrupt:
             console.log("interrupted")
     scoreboard = Scoreboard(rows, planned=len(work))
     console.log_notes(note for row in scoreboard.rows for note in row.notes)
+    console.log_notes(settings.notes_on(how) if how else ())
     if options.json:
         console.print_json(scoreboard.to_json())
     else:
         print(scoreboard.render())
     return console.INTERRUPTED if len(rows) < len(work) else scoreboard.exit_status
+
+
+def _write_specs(options: Namespace) -> int:
+    """Beside each file of kernels that has none."""
+    refuse(options, ("spec", "thorough", "max_launches", "kernel", *RUN_FLAGS), "has no use with --init-spec")
+    written = []
+    for entry in _entries(options):
+        try:
+            text, place = specs.initial(entry.path, (), (), None)
+            specs.write(place, text)
+        except PorterError as error:
+            console.log_notes([str(error).partition("; pass --force")[0]])
+            continue
+        written.append(str(place))
+    if options.json:
+        console.print_json({"schema": 1, "specs": written})
+    else:
+        print(f"wrote {console.counted(len(written), 'spec')}", *written, sep="\n  ")
+    return 0
 
 
 def _entries(options: Namespace) -> list[suite.Entry]:

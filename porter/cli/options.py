@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections.abc import Iterable
 from typing import NoReturn
 
 from porter.errors import PorterError
+
+SCOPE_FLAGS = ("thorough", "max_launches", "kernel", "spec", "init_spec")
+RUN_FLAGS = ("device", "env", "data", "stdin", "timeout", "memory", "disk")
 
 _HELP_WIDTH = 100  # argparse would import shutil, which is slow, to ask the terminal
 _UNITS = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
@@ -41,20 +45,40 @@ class Parser(argparse.ArgumentParser):
         )
         self.add_argument("-p", dest="build_dir", metavar="BUILD_DIR", help="where compile_commands.json is")
 
-    def add_limits(self) -> None:
-        self.add_argument(
-            "--timeout", type=_seconds, metavar="SECONDS", help="limit for each run (default: 120)"
-        )
-        self.add_argument(
-            "--memory",
-            type=_size,
-            metavar="SIZE",
-            help="limit for each run, such as 512M (default: up to 6G)",
-        )
+    def add_checking(self) -> None:
+        """Each is None unless it is given."""
+        what = self.add_argument_group("what to check").add_argument
+        what("--thorough", action="store_true", default=None, help="add the stages that take longer")
+        what("--max-launches", type=count, metavar="N", help="check only the first N launches")
+        what("--kernel", action="append", metavar="NAME", help="check only this kernel; may be repeated")
+        what("--spec", metavar="FILE", help="how to launch kernels that have no main (default: NAME.toml)")
+        what("--init-spec", action="store_true", default=None, help="write a spec to edit, and check nothing")
+        how = self.add_argument_group("how to run each side").add_argument
+        how("--device", choices=("auto", "cpu", "gpu"), help="the default, auto, takes a GPU if there is one")
+        how("--env", action="append", metavar="NAME[=VALUE]", help="pass on a variable; may be repeated")
+        how("--data", action="append", metavar="DIR", help="let programs read DIR; may be repeated")
+        how("--stdin", metavar="FILE", help="the programs' standard input; - waits for all of porter's own")
+        how("--timeout", type=_seconds, metavar="SECONDS", help="limit on time (default: 120)")
+        how("--memory", type=_size, metavar="SIZE", help="limit on memory, such as 512M (default: up to 6G)")
+        how("--disk", type=_size, metavar="SIZE", help="limit on written files (default: 4G)")
 
     def accept_program_arguments(self) -> None:
         self.set_defaults(arguments=[])
         self.epilog = "Whatever follows `--` is passed to both programs."
+
+
+def refuse(flags: argparse.Namespace, names: Iterable[str], reason: str) -> None:
+    """A flag that would be ignored is an error."""
+    for name in names:
+        if getattr(flags, name) not in (None, False, []):
+            spelling = {"include_dirs": "-I", "defines": "-D", "build_dir": "-p", "arguments": "`--`"}
+            raise PorterError(f"{spelling.get(name, '--' + name.replace('_', '-'))} {reason}")
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,15}", text) or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
 
 
 def _seconds(text: str) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 import porter
 from porter.api.translation import Translation, translate
 from porter.cli import console
-from porter.cli.options import Parser
+from porter.cli.options import RUN_FLAGS, SCOPE_FLAGS, Parser, refuse
 from porter.errors import PorterError
 
 
@@ -25,7 +25,7 @@ def add_options(parser: Parser) -> None:
     )
     parser.add_build()
     parser.add_argument("--check", action="store_true", help="then run both sides and compare them")
-    parser.add_limits()
+    parser.add_checking()
     parser.add_argument("--engine", default="rules", help="rules (the default) or auto")
     parser.add_argument("--force", action="store_true", help="overwrite edited and foreign files in DIR")
     parser.add_json()
@@ -36,8 +36,10 @@ def run(options: Namespace) -> int:
     to_stdout = options.output == "-"
     if to_stdout and options.json:
         raise PorterError("-o - and --json both need stdout; choose one")
-    if not options.check and (options.arguments or options.timeout is not None or options.memory is not None):
-        raise PorterError("--timeout, --memory and arguments after -- are for --check")
+    if not options.check:
+        refuse(options, (*SCOPE_FLAGS, *RUN_FLAGS, "arguments"), "is for --check")
+    if options.spec == "-":
+        raise PorterError("to print a spec, use `porter check --init-spec --spec -`")
     output = Path("ported", options.to.lower()) if options.output is None else options.output
     shared = {name: getattr(options, name) for name in ("to", "include_dirs", "defines", "build_dir")}
     translation = translate(
@@ -54,10 +56,15 @@ def run(options: Namespace) -> int:
         print(_summary(translation), flush=True)
     record, status = translation.to_json(), translation.exit_status
     if options.check:
-        limits = {"timeout": options.timeout, "memory": options.memory}
-        check = porter.check(
-            options.path, translation.output, arguments=options.arguments, **shared, **limits
-        )
+        from porter.cli import running  # late: translating alone must start fast
+    if options.init_spec:
+        record["spec"] = str(running.write_spec(options.path, options))
+    elif options.check:
+        with running.status_line() as progress:
+            how = running.check_options(options, progress)
+            check = porter.check(options.path, translation.output, spec=options.spec, **shared, **how)
+        console.log_notes(note for note in check.notes if note not in translation.notes)
+        record["notes"] = list(dict.fromkeys((*translation.notes, *check.notes)))
         record, status = {**check.to_json(), **record}, status or check.exit_status
         if not options.json:
             print(check.render(), file=sys.stderr if to_stdout else sys.stdout)

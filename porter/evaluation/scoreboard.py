@@ -11,6 +11,7 @@ from porter.evaluation.scoring import Row
 SCHEMA = 1
 
 _NAMES_SHOWN = 5
+_WARNINGS_SHOWN = 3  # for each program
 
 
 class Cause(NamedTuple):
@@ -44,6 +45,7 @@ class Scoreboard:
                 "translated": sum(row.translated for row in rows),
                 "compiled": sum(compiled) if compiled else None,
                 "matched": outcomes.count("matched"),
+                "partly_matched": outcomes.count("partly_matched"),
                 "mismatched": outcomes.count("mismatched"),
                 "undecided": outcomes.count("undecided"),
             }
@@ -69,6 +71,11 @@ class Scoreboard:
     def render(self) -> str:
         width = max((len(row.name) for row in self.rows), default=0)
         lines = [_line(row, width) for row in self.rows]
+        if warned := [row for row in self.rows if row.check_warnings]:
+            lines += ["", "Warnings:"]
+            lines += [
+                f"  {row.name}: {text}" for row in warned for text in row.check_warnings[:_WARNINGS_SHOWN]
+            ]
         if causes := self.causes():
             lines += ["", "Causes, most frequent first:"]
         for cause in causes:
@@ -87,4 +94,5 @@ class Scoreboard:
 
 def _line(row: Row, width: int) -> str:
     line = f"{row.name:{width}}  {row.target}  {row.outcome:14} {row.seconds:6.1f} s"
-    return f"{line}  {row.cause}" if row.cause else line
+    findings = f"[{', '.join(row.findings)}]" if row.findings else None
+    return "  ".join(filter(None, (line, row.cause or row.partial, findings)))

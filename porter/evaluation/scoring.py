@@ -6,27 +6,32 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from porter import builds, process
+from porter.api import specs
 from porter.api.checking import Check, check_builds
 from porter.api.targets import Target
 from porter.api.translation import translate_programs
 from porter.builds.build import Build
+from porter.checker import Options
 from porter.errors import PorterError
 from porter.evaluation.suite import Entry
 from porter.runners import hipcc
 
-Outcome = Literal["matched", "mismatched", "undecided", "not_compiled", "not_translated", "not_checked"]
+Outcome = Literal[
+    "matched", "partly_matched", "mismatched", "undecided", "not_compiled", "not_translated", "not_checked"
+]
 
 _OUTCOMES: dict[str, Outcome] = {"match": "matched", "mismatch": "mismatched"}
 
 
 class Settings(NamedTuple):
-    limits: process.Limits
-    run: bool = True
+    options: Options | None  # None runs nothing
+    spec: Path | None = None  # for kernels that have none beside them
+    fallback_launches: int | None = None
 
 
 @dataclass
@@ -40,7 +45,10 @@ class Row:
     verdict: str | None = None
     cause: str | None = None  # short, and the same for faults of one kind
     detail: str | None = None
-    warnings: int = 0
+    partial: str | None = None  # what the verdict leaves out
+    warnings: int = 0  # of the translation
+    findings: tuple[str, ...] = ()  # the kinds of fault seen in the original, such as "race"
+    check_warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
 
@@ -86,15 +94,35 @@ def _advance(row: Row, entry: Entry, target: Target, settings: Settings, output:
     _compile(row, ported)
     if row.compiled is False:
         row.outcome = "not_compiled"
-    elif not settings.run:
+    elif settings.options is None:
         row.outcome = "not_checked"
     else:
-        check = Check(
-            target.name, check_builds(build, ported, target, entry.arguments, settings.limits), None, ()
-        )
-        row.verdict, row.outcome = check.verdict, _OUTCOMES.get(check.verdict, "undecided")
-        if check.verdict != "match":
-            row.cause, row.detail = check.cause, check.results[check.program].detail
+        options = replace(settings.options, arguments=entry.arguments)
+        needs_spec = len(build.programs) == 1 and specs.choose(build.programs[0], None) == (True, None)
+        spec = settings.spec if needs_spec else None
+        check = Check(target.name, check_builds(build, ported, target, options, spec), None, ())
+        if (launches := settings.fallback_launches) and _ran_out_of_time(check):
+            row.notes += (f"{entry.name}: {check.cause}, so at most {launches} launches were checked",)
+            options = replace(options, max_launches=min(launches, options.max_launches or launches))
+            check = Check(target.name, check_builds(build, ported, target, options, spec), None, ())
+        _enter(row, check)
+
+
+def _ran_out_of_time(check: Check) -> bool:
+    return check.verdict == "inconclusive" and "passes the time limit" in (check.cause or "")
+
+
+def _enter(row: Row, check: Check) -> None:
+    results = check.results.values()
+    row.verdict, row.partial = check.verdict, check.partial
+    row.outcome = _OUTCOMES.get(check.verdict, "undecided")
+    row.findings = tuple(dict.fromkeys(finding.kind for result in results for finding in result.findings))
+    said = [finding.message for result in results for finding in result.findings]
+    row.check_warnings = tuple(dict.fromkeys(said + [text for result in results for text in result.warnings]))
+    if check.verdict != "match":
+        row.cause, row.detail = check.cause, check.results[check.program].detail
+    elif check.partial:
+        row.outcome = "partly_matched"
 
 
 def _compile(row: Row, ported: Build) -> None:

@@ -27,6 +27,7 @@ def test_scores_every_program_whatever_befalls_the_others(tmp_path):
         "translated": 1,
         "compiled": None,
         "matched": 1,
+        "partly_matched": 0,
         "mismatched": 0,
         "undecided": 0,
     }

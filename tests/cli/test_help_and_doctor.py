@@ -32,7 +32,8 @@ def capabilities(folder, **variables):
 @pytest.mark.hipcc
 def test_doctor_finds_what_works(tmp_path):
     found = capabilities(tmp_path, HIPCC="")
-    assert [name for name in found if not found[name]["available"]] == ["run_on_gpu"]
+    assert all(found[name]["available"] for name in ("translate", "check", "compile_hip", "read_makefiles"))
+    assert all(found[name]["detail"] for name in ("isolate", "run_on_nvidia", "run_on_amd"))
 
 
 def test_doctor_is_not_taken_in_by_a_compiler_that_only_has_a_version(tmp_path):

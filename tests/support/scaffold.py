@@ -24,6 +24,26 @@ int main(int argc, char** argv) {
 }
 """
 DOUBLER_IN_HIP = "#include <hip/hip_runtime.h>\n" + DOUBLER.replace("cuda", "hip")
+# Its first argument says where its number comes from, and the second what else it does.
+READER = """\
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+__global__ void twice(int* value, int given) { *value = 2 * given; }
+int main(int argc, char** argv) {
+    const char *how = argc > 1 ? argv[1] : "", *then = argc > 2 ? argv[2] : "";
+    int number = 1, *on_device;
+    if (!strcmp(how, "stdin")) scanf("%d", &number);
+    if (!strcmp(how, "env") && getenv("NUMBER")) number = atoi(getenv("NUMBER"));
+    if (!strcmp(how, "file")) fscanf(fopen(*then ? then : getenv("FILE"), "r"), "%d", &number);
+    cudaMalloc(&on_device, sizeof number);
+    do twice<<<1, 1>>>(on_device, number);
+    while (!strcmp(then, "forever"));
+    cudaMemcpy(&number, on_device, sizeof number, cudaMemcpyDeviceToHost);
+    if (!strcmp(how, "write")) fprintf(fopen(then, "w"), "is %d", number);
+    printf("%d\\n", number);
+}
+"""
 UNPORTABLE = '__global__ void k() { asm volatile("tcgen05.fence::before_thread_sync;"); }\n' + MAIN
 
 
@@ -39,12 +59,15 @@ def snapshot(folder: Path) -> dict[str, bytes]:
     return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def porter(*arguments: object, cwd: Path, **variables: str) -> subprocess.CompletedProcess[str]:
+def porter(
+    *arguments: object, cwd: Path, stdin: int = subprocess.DEVNULL, **variables: str
+) -> subprocess.CompletedProcess[str]:
     """hipcc is off unless a test names it, since it is slow and has tests of its own."""
     finished = subprocess.run(
         [sys.executable, "-m", "porter", *map(str, arguments)],
         cwd=cwd,
         env={**os.environ, "HIPCC": "none", **variables},
+        stdin=stdin,
         capture_output=True,
         text=True,
         timeout=600,
