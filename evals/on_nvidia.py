@@ -1,11 +1,14 @@
-"""Run CUDA programs on an NVIDIA GPU, to test the values that the emulator is held to.
+"""Run CUDA programs on an NVIDIA GPU, to test the emulator's expectations and the GPU executors.
 
     python3 evals/on_nvidia.py [FOLDER ...] [--build-only]
 
 Each NAME.cu is built with nvcc for the architecture that the emulator models, and run. With a NAME.out beside
 it, it must print exactly that. Without one, it must exit with 0 and print no line of the form `line N: ...`,
 which is how the emulator's test programs report a wrong value. Those programs are always included.
-It needs nvcc and the standard library only.
+That part needs nvcc and the standard library only.
+
+Then the tests marked `gpu` check programs and a bare kernel on the GPU against the emulator, and print their
+timings. They need pytest and porter's dependencies, but neither a network nor porter installed.
 """
 
 import argparse
@@ -55,6 +58,18 @@ def find_fault(source: Path, build_only: bool) -> str | None:
     return "\n".join(re.findall(r"^line \d+: .*", printed, re.M)[:40]) or None
 
 
+def check_executors() -> bool:
+    """The tests skip where the GPU can't be used, which here is a failure."""
+    survey = (
+        "from porter.checker import gpu; one = gpu.survey()[0]; print(one.detail); exit(not one.available)"
+    )
+    tests = ["-m", "pytest", "-m", "gpu", "-k", "cuda", "-v", "-s", "-rs", str(TESTS / "checker/gpu")]
+    return all(
+        subprocess.run([sys.executable, *arguments], cwd=TESTS.parent).returncode == 0
+        for arguments in (["-c", survey], tests)
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
@@ -73,8 +88,9 @@ def main() -> int:
         faults = list(pool.map(lambda source: find_fault(source, options.build_only), sources))
     for source, fault in zip(sources, faults, strict=True):
         print(f"{source.parent.name}/{source.name}: {fault or 'ok'}")
-    print(f"{faults.count(None)} of {len(sources)} {'build' if options.build_only else 'agree'}")
-    return 1 if any(faults) else 0
+    print(f"{faults.count(None)} of {len(sources)} {'build' if options.build_only else 'agree'}", flush=True)
+    executors_work = options.build_only or check_executors()
+    return 0 if executors_work and not any(faults) else 1
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Protocol
 
-from porter.checker import compiler
+from porter.checker import compiler, gpu
 from porter.checker.building import CUDA_ARCH, Builder, Built, Dialect
 from porter.checker.options import Device, Probe
 from porter.program import Program
@@ -24,6 +25,7 @@ class Executor(Protocol):
     wave_size: int
     is_emulated: bool
     environment: Mapping[str, str]  # for each run
+    device_nodes: tuple[Path, ...]  # that a run must be able to open
 
     def build(self, program: Program) -> Built:
         """Raises BuildError."""
@@ -33,6 +35,7 @@ class Executor(Protocol):
 
 class Emulator:
     is_emulated = True
+    device_nodes: tuple[Path, ...] = ()
 
     def __init__(
         self, cxx: compiler.Cxx, dialect: Dialect, wave_size: int, builders: dict[Program, Builder]
@@ -57,11 +60,17 @@ class Emulator:
         return True
 
 
-def choose(dialect: Dialect, device: Device) -> list[Executor]:
+def choose(dialect: Dialect, device: Device, program: Program | None = None) -> list[Executor]:
     """A side is run on each of them. Raises NoExecutor."""
     cxx = compiler.find()
     if cxx is None:
         remedy = "install g++ or clang++, name one in CXX, or see `porter doctor`"
         raise NoExecutor("there is no C++ compiler", remedy)
+    if device != "cpu":
+        try:
+            return [gpu.find(cxx, dialect, program)]
+        except gpu.Unusable as lack:
+            if device == "gpu":
+                raise NoExecutor(*lack.args) from lack
     builders: dict[Program, Builder] = {}
     return [Emulator(cxx, dialect, wave_size, builders) for wave_size in _WAVE_SIZES[dialect]]

@@ -21,6 +21,7 @@ from porter.files import write_atomically
 from porter.libraries import kept_libraries
 from porter.program import Program, Unit
 from porter.runners import toolchains
+from porter.runners.plain_names import PlainNames
 
 ARCHITECTURES = ("gfx90a", "gfx1030")
 
@@ -28,10 +29,9 @@ _LIMITS = process.Limits(seconds=900, output_bytes=256 << 20)
 _CACHE = "hipcc-1"
 _LOG_CHARACTERS = 20_000
 _OFFLOAD = tuple(f"--offload-arch={name}" for name in ARCHITECTURES)
-_AS_LENIENT_AS_NVCC = ("-Wno-c++11-narrowing", "-Wno-register")  # as in a port's CMakeLists.txt
-_NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.M)
+NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.M)
 _ERROR = re.compile(
-    r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
+    r"\b(?:error|fatal) *: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
 )
 
 
@@ -76,15 +76,12 @@ def first_error(log: str) -> str:
 
 
 class _Build:
-    """hipcc passes its arguments through a shell, quoting few of them. So it sees only plain names:
-    links in a scratch folder stand for the program's folders, and a header holds the macros."""
-
     def __init__(self, compiler: toolchains.Compiler, program: Program, scratch: Path) -> None:
         self._compiler = compiler
         self._program = program
         self._scratch = scratch
-        self._links: dict[Path, str] = {}
-        self._units = [self._unit_arguments(index, unit) for index, unit in enumerate(program.units)]
+        self._names = PlainNames(scratch)
+        self._units = [self._unit_arguments(unit) for unit in program.units]
         self._link_flags = [f"-l{name}" for name in kept_libraries(program)]
         if program.relocatable_device_code:
             self._link_flags += ["-fgpu-rdc", "--hip-link"]
@@ -114,10 +111,10 @@ class _Build:
             finished = self._hipcc(step)
             if step is link and self._program.openmp and re.search(rb"undefined .*\bomp_", finished.stderr):
                 finished = self._hipcc([*step, "-fopenmp"])  # only now: hipcc may lack OpenMP's library
-            said = self._with_real_paths((finished.stderr + finished.stdout).decode(errors="replace"))
+            said = self._names.with_real_paths((finished.stderr + finished.stdout).decode(errors="replace"))
             if finished.ok:
                 log += said
-            elif step is not link or not _NO_MAIN.search(said):
+            elif step is not link or not NO_MAIN.search(said):
                 return Compiled(False, self._compiler.version, said[:_LOG_CHARACTERS], first_error(said))
         return Compiled(True, self._compiler.version, log[:_LOG_CHARACTERS], None)
 
@@ -131,38 +128,19 @@ class _Build:
             raise _Stopped(f"hipcc was ended by {finished.signal}")
         return finished
 
-    def _unit_arguments(self, index: int, unit: Unit) -> list[str]:
-        lines = [f"#define {_definition(define)}" for define in unit.defines]
-        lines += [f'#include "{self._plain(path.parent)}/{path.name}"' for path in unit.forced_includes]
-        lines.append(f'#include "{self._plain(unit.path.parent)}/{unit.path.name}"\n')
-        name = f"unit{index}.c" if unit.language == "c" else f"unit{index}.hip"
-        (self._scratch / name).write_bytes(os.fsencode("\n".join(lines)))
-        flags = ["-O2", *(f"-I{self._plain(folder)}" for folder in unit.include_dirs)]
-        if unit.language == "c":
-            return [*flags, "-x", "c", name]
-        flags.append(f"-std={_standard(unit)}")
-        if self._program.relocatable_device_code:
-            flags.append("-fgpu-rdc")
-        return [*_OFFLOAD, *_AS_LENIENT_AS_NVCC, *flags, name]
-
-    def _plain(self, folder: Path) -> str:
-        if folder not in self._links:
-            self._links[folder] = f"folder{len(self._links)}"
-            (self._scratch / self._links[folder]).symlink_to(folder, target_is_directory=True)
-        return self._links[folder]
-
-    def _with_real_paths(self, log: str) -> str:
-        folders = {name: str(folder) for folder, name in self._links.items()}
-        log = re.sub(r"^In file included from unit\d+\.\w+:\d+:\n", "", log, flags=re.M)
-        return re.sub(r"(?:\./)?\b(folder\d+)(?=/)", lambda found: folders.get(found[1], found[0]), log)
+    def _unit_arguments(self, unit: Unit) -> list[str]:
+        return [*unit_flags(self._program, unit, ARCHITECTURES), *self._names.arguments(unit, suffix(unit))]
 
 
-def _definition(define: str) -> str:
-    name, equals, value = define.partition("=")
-    return f"{name} {value if equals else 1}"
+def suffix(unit: Unit) -> str:
+    return ".cpp" if unit.language == "c++" else ".hip"
 
 
-def _standard(unit: Unit) -> str:
-    """The helper header needs C++17, so an older standard is raised to it."""
-    newer = unit.standard and re.fullmatch(r"(?:c|gnu)\+\+2\w", unit.standard)
-    return newer[0] if newer else "c++17"
+def unit_flags(program: Program, unit: Unit, architectures: Sequence[str]) -> list[str]:
+    """Without an architecture hipcc starts a slow search for GPUs, even for the host's C++."""
+    if unit.language == "c":
+        return []
+    flags = [f"--offload-arch={name}" for name in architectures]
+    if unit.language == "c++":  # as HIP it would define __HIPCC__, and take other branches of a header
+        return [*flags, "-xc++", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
+    return flags + ["-fgpu-rdc"] * program.relocatable_device_code

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import sysconfig
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -37,6 +38,13 @@ def find_hipcc() -> Compiler | None:
     rocm = os.environ.get("ROCM_PATH", "/opt/rocm")
     places = [str(installed_prefix("hip") / "bin/hipcc"), "hipcc", f"{rocm}/bin/hipcc"]
     return _first(_candidates("HIPCC", places))
+
+
+def find_nvcc() -> Compiler | None:
+    """NVIDIA's compiler, from a toolkit or from its wheels. A set NVCC is the only one tried."""
+    toolkit = os.environ.get("CUDA_PATH", "/usr/local/cuda")
+    wheels = f"{sysconfig.get_path('platlib')}/nvidia/cu13"
+    return _first(_candidates("NVCC", ["nvcc", f"{toolkit}/bin/nvcc", f"{wheels}/bin/nvcc"]))
 
 
 def find_make() -> str | None:
@@ -76,4 +84,6 @@ def _identify(command: tuple[str, ...]) -> Compiler | None:
     if hip := re.search(r"HIP version: (\S+)", text):
         clang = re.search(r"clang version (\S+)", text)
         version = f"hipcc {hip[1]}" + (f" (clang {clang[1]})" if clang else "")
+    elif cuda := re.search(r"Cuda compilation tools.* V(\S+)", text):
+        version = f"nvcc {cuda[1]}"
     return Compiler(command, version, "clang" in text)

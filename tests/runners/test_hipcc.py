@@ -59,3 +59,12 @@ def test_the_cache_follows_content_even_in_one_gpus_branch(tmp_path, monkeypatch
     broken = hipcc.compile_program(program_in(moved, "k.hip"))
     assert (broken.ok, broken.cause) == (False, "use of undeclared identifier 'missing'")
     assert f"{moved}/k.hip:3:" in broken.log
+
+
+@pytest.mark.hipcc
+def test_a_unit_of_the_hosts_is_not_built_as_hip(tmp_path):
+    source = "#include <hip/hip_runtime_api.h>\n#ifdef __HIPCC__\n#error\n#endif\n"
+    source += "int main() { return hipFree(0); }\n"
+    lay_out(tmp_path, {"host.cpp": source})
+    compiled = hipcc.compile_program(Program("p", tmp_path, (Unit(tmp_path / "host.cpp", "c++"),)))
+    assert (compiled.ok, compiled.log) == (True, "")
