@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,10 +37,12 @@ _SPELLINGS = {
     "host_options": "-Xcompiler --compiler-options",
     "options_file": "-optf --options-file",
     "relocatable": "-rdc --relocatable-device-code",
+    "fused": "-fmad --fmad",
+    "default_stream": "-default-stream --default-stream",
     "ignored": "-L --library-path -MF -MT -MQ -ccbin --compiler-bindir -arch --gpu-architecture -code "
     "--gpu-code -gencode --generate-code -Xptxas --ptxas-options -Xlinker --linker-options -Xnvlink "
     "-Xcudafe -Xclang -Xpreprocessor -mllvm -maxrregcount --maxrregcount -odir --output-directory -target "
-    "-isysroot --sysroot -framework -cudart --cudart --default-stream -default-stream --threads -t",
+    "-isysroot --sysroot -framework -cudart --cudart --threads -t",
 }
 _MEANINGS = {name: meaning for meaning, names in _SPELLINGS.items() for name in names.split()}
 _JOINED = ("-isystem", "-iquote", "-I", "-D", "-U", "-l", "-x", "-o")
@@ -48,6 +50,11 @@ _NOT_JOINED = frozenset({"-lib", "-link", "-lineinfo", "-ltoir", "-lto", "-openm
 _COMPILE_ONLY = frozenset({"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})
 _RELOCATABLE = frozenset({"-dc", "--device-c", "-dlink", "--device-link", "-fgpu-rdc"})
 _NO_EXECUTABLE = frozenset({"-lib", "--lib", "-shared", "--shared", "-dlink", "--device-link", "-r"})
+# nvcc's options that change what a program does, and hipcc's for the same.
+_NOT_CARRIED = {
+    "fused=false": ("-fmad=false", "-ffp-contract=off"),
+    "default_stream=per-thread": ("--default-stream per-thread", "-fgpu-default-stream=per-thread"),
+}
 _NO_OBJECT = frozenset({"-E", "-M", "-MM", "-S", "-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"})
 
 
@@ -115,6 +122,15 @@ class Command:
         """None for a system header, which only a compiler can find."""
         folders = [self.folder, *(path.parent for path, _ in self.sources), *self.include_dirs]
         return next((locate(folder, header) for folder in folders if os.path.isfile(folder / header)), None)
+
+
+def notes_on(commands: Iterable[Command], source: Path) -> list[str]:
+    """One note for each option that a port's build doesn't take over."""
+    switches = {switch for command in commands for switch in command.switches}
+    return [
+        f"{source}: the port's build doesn't take over {theirs}; hipcc's option for that is {ours}"
+        for theirs, ours in sorted({_NOT_CARRIED[switch] for switch in switches & _NOT_CARRIED.keys()})
+    ]
 
 
 def locate(folder: Path, name: str) -> Path:
@@ -192,6 +208,8 @@ def _apply(command: Command, meaning: str, value: str) -> None:
             command.standard = value
         case "relocatable" if value == "true":
             command.switches.add("-fgpu-rdc")
+        case "fused" | "default_stream":
+            command.switches.add(f"{meaning}={value}")
         case "switch":
             command.switches.add(value)
 

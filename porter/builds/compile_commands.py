@@ -54,7 +54,8 @@ def read(database: Path, place: Path, dialect: Dialect) -> Build:
         )
         for program in programs
     ]
-    return Build(tuple(flagged), "compile_commands.json")
+    notes = commands.notes_on((steps[unit] for program in programs for unit in program.units), database)
+    return Build(tuple(flagged), "compile_commands.json", tuple(notes))
 
 
 def _group(targets: dict[str, list[Unit]], folder: Path, headers: Iterable[Path]) -> list[Program]:

@@ -38,7 +38,7 @@ def read(makefile: Path, dialect: Dialect) -> Build:
         if not os.path.isfile(unit.path):
             raise PorterError(f"{makefile}: it compiles {unit.path}, which doesn't exist")
     skipped += re.findall(r"`([^`'\n]+)`", printed)
-    notes = []
+    notes = commands.notes_on(graph.steps(), makefile)
     if skipped:
         more = f" and {len(set(skipped)) - 1} more" if len(set(skipped)) > 1 else ""
         notes.append(
@@ -141,6 +141,9 @@ class _LinkGraph:
                 self._products[command.output or folder / f"{source.stem}.o"] = _Product([unit], [], command)
         elif units or command.linked:
             self._products[command.output or folder / "a.out"] = _Product(units, command.linked, command)
+
+    def steps(self) -> Iterator[commands.Command]:
+        return (product.command for product in self._products.values() if product.command)
 
     def programs(self, root: Path) -> list[Program]:
         programs, used = [], set()

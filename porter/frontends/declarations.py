@@ -71,6 +71,11 @@ def callee_around(code: Code, offset: int) -> str:
     return words[-1] if parenthesis else ""
 
 
+def argument_index(code: Code, offset: int) -> int:
+    """How many arguments come before `offset` in the innermost open parenthesis."""
+    return _without_brackets(code.lead_in(offset)).rpartition("(")[2].count(",")
+
+
 def qualifier_of(code: Code, word: Word) -> str:
     """For `a::word`, `a`. Empty for `word` and `::word`."""
     colons = code.before(word.start)

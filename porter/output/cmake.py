@@ -65,8 +65,10 @@ def _program(program: Program, is_executable: bool, taken: set[str]) -> list[str
 def _flags(target: str, units: Sequence[Unit], program: Program) -> list[str]:
     unit, scope = units[0], f"{target} PRIVATE"
     lines = []
-    if as_cxx := _paths(unit for unit in units if unit.language != "c"):
-        lines += _call("set_source_files_properties", "", [*as_cxx, "PROPERTIES", "LANGUAGE", "CXX"])
+    for language, mode in (("hip", "AS_HIP"), ("c++", "AS_HOST_CXX")):
+        if paths := _paths(unit for unit in units if unit.language == language):
+            properties = f'PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${{{mode}}}"'
+            lines += _call("set_source_files_properties", "", paths, properties)
     lines += _call("target_include_directories", scope, relative_names(unit.include_dirs))
     # target_compile_definitions would drop macros that take parameters.
     lines += _call("target_compile_options", scope, [f"-D{define}" for define in unit.defines])
@@ -95,12 +97,13 @@ def _target_name(name: str, taken: set[str]) -> str:
     return target
 
 
-def _call(command: str, head: str, values: Sequence[str]) -> list[str]:
+def _call(command: str, head: str, values: Sequence[str], tail: str = "") -> list[str]:
     if not values:
         return []
     words = [
         value if re.fullmatch(r"[\w./=+-]+", value, re.A) else f'"{_escaped(value)}"' for value in values
     ]
+    words += [tail] if tail else []
     line = f"{command}({' '.join([head, *words]).lstrip()})"
     return [line] if len(line) <= 110 else [f"{command}({head}", *(f"  {word}" for word in words), ")"]
 

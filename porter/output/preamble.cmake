@@ -22,7 +22,10 @@ project(port LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 list(TRANSFORM GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE OFFLOAD_FLAGS)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-xhip;${OFFLOAD_FLAGS}>")
-# nvcc accepts narrowing in braces and `register`, and says nothing of an ignored error code.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-c++11-narrowing;-Wno-register;-Wno-unused-result>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${OFFLOAD_FLAGS}>")
+set(AS_HIP -xhip)
+# What a host compiler built stays plain C++, where __HIPCC__ is as undefined as __CUDACC__ was.
+set(AS_HOST_CXX -xc++ -D__HIP_PLATFORM_AMD__ -Wno-unused-command-line-argument)
+# nvcc accepts narrowing in braces, and says nothing of an ignored error code.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-c++11-narrowing;-Wno-unused-result;-Wno-unused-value>")
 add_link_options(${OFFLOAD_FLAGS})

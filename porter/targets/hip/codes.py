@@ -27,6 +27,7 @@ UNRECORDED_ERROR = Kind("P0310", "warning", "check the status, or read the last 
 ARCHITECTURE = Kind(
     "P0311", "warning", "check that the value suits AMD GPUs; -DPORTER_CUDA_ARCH overrides it"
 )
+DIVERGENCE = Kind("P0312", "warning", "")
 
 LAUNCH_BOUNDS = Kind("P0401", "note", "HIP's second argument counts wavefronts, not blocks; tune it afresh")
 OWN_OVERLOAD = Kind("P0402", "note", "calls that it does not take still reach the built-in function")

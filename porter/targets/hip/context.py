@@ -6,8 +6,9 @@ import re
 from functools import cached_property
 
 from porter.diagnostics import Diagnostic, Kind
-from porter.frontends.code import Macro, Span, Word
+from porter.frontends.code import Code, Macro, Span, Word
 from porter.frontends.conditions import Branches, Macros
+from porter.frontends.declarations import callee_around
 from porter.frontends.edits import Edits
 from porter.frontends.tree import File, reach
 from porter.mappings import Row, hip_table
@@ -41,6 +42,8 @@ class Group:
         self.words.update(re.findall(r"\w+", " ".join(define.partition("=")[2] for define in defines)))
         self.c_files = reach((file for file in files if file.language == "c"), File.included)
         self.keeps_errors = False
+        self.constructed: dict[str, bool] = {}
+        self.declared: dict[str, bool] = {}
         self.own_fields: dict[str, bool] = {}
         self.header_lines: dict[str, None] = {}  # what porter_hip.h needs besides its stock parts
         self.spelled = f" {' '.join(self.words)} "  # for searches by part of a name
@@ -48,6 +51,31 @@ class Group:
             re.search(_MEMBER_OF_A_PAIR, file.code.text) for file in files
         ):
             self.words.add(".x")
+        if "warpSize" in self.words and self._may_read_member("warpSize"):
+            self.words.add(".warpSize")
+
+    def _may_read_member(self, name: str) -> bool:
+        return name in "".join(self.defines) or any(
+            file.code.before(word.start).text in (".", "->", "::")
+            or file.code.macro_at(word.start)
+            or self.is_member_by_macro(file.code, word)
+            for file in self.files
+            for word in file.code.occurrences(name)
+        )
+
+    def is_member_by_macro(self, code: Code, word: Word) -> bool:
+        """Whether a macro puts this argument after a dot, as in SHOW(properties, warpSize)."""
+        if code.before(word.start).text not in ("(", ",") or code.after(word.end).text not in (",", ")"):
+            return False
+        name = callee_around(code, word.start)
+        for file, macro in self.macros.get(name, ()):
+            calls = code.find_before(name, word.start, 1)
+            brackets = code.brackets_after(calls[0] + len(name)) if calls else None
+            items = code.items(brackets) if brackets else []
+            for item, parameter in zip(items, macro.parameters or (), strict=False):
+                if item.start == word.start:
+                    return bool(re.search(rf"(?:\.|->)\s*{re.escape(parameter)}\b", file.code[macro.body]))
+        return False
 
     @cached_property
     def macros(self) -> dict[str, list[tuple[File, Macro]]]:
@@ -91,6 +119,7 @@ class Rewrite:
         self.helpers: set[str] = set()
         self.diagnostics: list[Diagnostic] = []
         self.claimed: set[int] = set()  # offsets of words that plain renaming must pass over
+        self.parenthesised: set[int] = set()  # offsets of braces that become parentheses
         self._reported: set[tuple[str, str, str]] = set()
 
     def row(self, name: str) -> Row | None:
@@ -138,7 +167,7 @@ class Rewrite:
         """Whether every compiler of the CUDA build skips this place, whatever the user defines."""
         if self.on_device.is_compiled(offset) is not False or self.on_host.is_compiled(offset) is not False:
             return False
-        return self.file not in self.group.plain_files or self._without_nvcc.is_compiled(offset) is False
+        return self.file not in self.group.plain_files or self.without_nvcc.is_compiled(offset) is False
 
     def is_skipped_on_device(self, offset: int) -> bool:
         """Whether the device pass skips this place, with the macros that the build defines."""
@@ -161,7 +190,7 @@ class Rewrite:
         return Branches(self.code, Macros({**_DEVICE_MACROS, **_HIPCC_MACROS}, _NEVER_DEFINED))
 
     @cached_property
-    def _without_nvcc(self) -> Branches:
+    def without_nvcc(self) -> Branches:
         return Branches(self.code, Macros({}, {"__CUDACC__", "__NVCC__", *_NEVER_DEFINED}))
 
     @cached_property

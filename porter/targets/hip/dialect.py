@@ -30,6 +30,10 @@ def adapt_dialect(rewrite: Rewrite) -> None:
             rewrite.edits.insert(found.end(), " ")  # else it is the suffix of a literal
     for word in code.occurrences("dim3"):
         _allow_narrowing(rewrite, word)
+    for word in code.occurrences("surface"):
+        if code.match(r"\s*<\s*void\b", word.end):
+            advice = "use a surface object, from cudaCreateSurfaceObject"
+            rewrite.refuse(codes.NO_COUNTERPART, word, "HIP has no surface references", advice)
     rewrite.claimed.update(code.find("__launch_bounds__"))
 
 
@@ -88,5 +92,6 @@ def _allow_narrowing(rewrite: Rewrite, word: Word) -> None:
     is_named = code.after(word.end).is_name
     opening = "dim3(" if found.group(1) else " = dim3(" if is_named else "("
     brace = found.start(2) - 1
+    rewrite.parenthesised.add(brace)
     rewrite.edits.replace(brace, brace + 1, opening.lstrip() if code.text[brace - 1] == " " else opening)
     rewrite.edits.replace(found.end(2), found.end(), ")")

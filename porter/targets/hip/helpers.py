@@ -20,7 +20,7 @@ _FOLDER = Path(__file__).parents[2] / "include" / "port" / "hip"
 # Each file comes after those that it includes.
 _FILES = (
     "bits.h", "warp.h", "runtime.h", "memory.h", "macros.h", "rounding.h", "float16_types.h",
-    "float16_math.h", "groups.h", "grid.h", "simd.h", "ptx.h", "complex.h", "constants.h",
+    "float16_math.h", "groups.h", "grid.h", "simd.h", "ptx.h", "complex.h", "constants.h", "host_math.h",
 )  # fmt: skip
 _PREAMBLE = """\
 // What this program needs beyond HIP to keep the meaning it had in CUDA. Written by porter.

@@ -20,6 +20,7 @@ _SYSTEM_HEADER = (
     r"\w+|(?:sys|hip)/.*|(?:assert|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|mpi|omp|pthread"
     r"|signal|std(?:arg|bool|def|int|io|lib)|strings?|time|unistd|windows)\.h"
 )
+_HEADER_WITH_CUDA = r"(?i)cuda|\.cuh?\Z|\A(?:cutil|helper_|THC/)"
 
 
 def translate_includes(rewrite: Rewrite, layout: Layout, search_path: Sequence[str]) -> None:
@@ -36,12 +37,14 @@ def translate_includes(rewrite: Rewrite, layout: Layout, search_path: Sequence[s
             continue
         elif row := _header_row(include.name):
             _replace_header(rewrite, include, row, layout, adjacent)
-        elif include.quoted and not re.fullmatch(_SYSTEM_HEADER, include.name):
+        elif _may_need_porting(include):
             message = f"{include.name} was not found, so it is not ported"
             rewrite.report(codes.INCLUDE_NOT_FOUND, Span(include.start, include.end), message)
 
 
-def add_includes(rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_helpers: bool) -> None:
+def add_includes(
+    rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_helpers: bool, others: Sequence[str]
+) -> None:
     """Puts the headers ahead of the user's macros and code, as nvcc does with cuda_runtime.h."""
     code = rewrite.code
     offset = _top_of(code)
@@ -53,6 +56,7 @@ def add_includes(rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_he
         lines.append(f"#include <{_RUNTIME}>")
     if needs_helpers and HELPER_HEADER not in leading:
         lines.append(f'#include "{_relative(HELPER_HEADER, layout.places[rewrite.file])}"')
+    lines += others
     if not lines:
         return
     newline = code.source.newline
@@ -63,6 +67,22 @@ def add_includes(rewrite: Rewrite, layout: Layout, needs_runtime: bool, needs_he
     ):
         lines.append("")
     rewrite.edits.insert_first(offset, newline.join(lines) + newline)
+
+
+def may_include_cuda(rewrite: Rewrite) -> bool:
+    """Whether a host compiler that reads this file may meet one of CUDA's headers."""
+    return any(
+        not include.targets
+        and (_header_row(include.name) or _may_need_porting(include))
+        and rewrite.without_nvcc.is_compiled(include.start) is not False
+        for include in rewrite.file.includes
+    )
+
+
+def _may_need_porting(include: Include) -> bool:
+    if include.quoted:
+        return not re.fullmatch(_SYSTEM_HEADER, include.name)
+    return re.search(_HEADER_WITH_CUDA, include.name) is not None
 
 
 def _header_row(name: str) -> Row | None:

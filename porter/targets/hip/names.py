@@ -9,9 +9,11 @@ from functools import cache
 from porter.frontends.code import Word
 from porter.frontends.declarations import declaration_at, qualifier_of
 from porter.frontends.tree import File
+from porter.frontends.types import side_at
 from porter.mappings import OLDEST_ROCM, Row, hip_fields, hip_group_names, hip_table
 from porter.targets.hip import codes
 from porter.targets.hip.context import Rewrite
+from porter.targets.hip.host_math import HOST_HELPERS
 from porter.targets.hip.own_names import Uses
 
 ERROR_READERS = {"cudaGetLastError": "get_last_error", "cudaPeekAtLastError": "peek_at_last_error"}
@@ -61,7 +63,8 @@ def accept_row(rewrite: Rewrite, row: Row, place: Word) -> bool:
     if row.kind == "helper" and rewrite.is_c_at(place.start):
         rewrite.refuse(codes.NEEDS_CXX, place, f"{name} needs a C++ helper, but this file is compiled as C")
         return False
-    if row.helper and not rewrite.is_c_at(place.start):
+    is_needless = row.helper in HOST_HELPERS and side_at(rewrite.code, place.start) == "device"
+    if row.helper and not is_needless and not rewrite.is_c_at(place.start):
         rewrite.helpers.add(row.helper)
     if row.advice:
         rewrite.report(codes.DIFFERS, place, f"{name} behaves differently in HIP", row.advice)

@@ -29,7 +29,7 @@ Uses = dict[str, list[Word]]
 _Declared = list[tuple[Rewrite, Declaration]]
 
 # Functions whose names are also common for variables: hlog, umax, min, float_as_int.
-_BARE_FUNCTIONS = tuple("h min max um ll ull rsqrt float_as int_as uint_as syncthreads".split())
+_BARE_FUNCTIONS = tuple("h min max um ll ull rsqrt float_as int_as uint_as syncthreads saturate".split())
 _BUILT_IN_PARAMETER = (
     r"(?:(?:const|volatile|unsigned|signed|long|short|char|int|float|double|u?int\d+_t|uint|size_t|(?:__)?half2?"
     r"|(?:__)?nv_bfloat162?)\b[\s*&]*)+(?:__restrict\w*\s*)?\w*\s*(?:=.*)?"
@@ -77,6 +77,8 @@ def _unqualified(rewrite: Rewrite, name: str, declared: dict[str, _Declared]) ->
         if previous.text == "::" and (owner := qualifier_of(code, word)) and not _is_cuda_enum(owner):
             if (brought_in := using_declaration_at(code, word)) and brought_in.scope:
                 declared.setdefault(name, []).append((rewrite, brought_in))
+            continue
+        if name == "warpSize" and rewrite.group.is_member_by_macro(code, word):
             continue
         if previous.text == "##" or code.match(r"[ \t]*##", word.end):
             continue

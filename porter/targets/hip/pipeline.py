@@ -9,20 +9,25 @@ from porter.diagnostics import Diagnostic
 from porter.frontends.tree import File, Tree, reach, with_includers
 from porter.port import Port, PortedFile
 from porter.program import Program
-from porter.targets.hip import codes, helpers
+from porter.targets.hip import codes, helpers, narrowing
 from porter.targets.hip.assembly import translate_assembly
+from porter.targets.hip.clashes import avoid_clashes
 from porter.targets.hip.compiler_macros import translate_compiler_macros
 from porter.targets.hip.context import Group, Rewrite
 from porter.targets.hip.coordinates import convert_coordinates
 from porter.targets.hip.dialect import adapt_dialect, trim_launch_bounds
+from porter.targets.hip.divergence import warn_of_divergence
 from porter.targets.hip.error_state import ErrorRules
 from porter.targets.hip.hazards import warn_of_hazards
-from porter.targets.hip.includes import add_includes, translate_includes
+from porter.targets.hip.host_math import find_math_users, needs_math_header, refuse_device_only_calls
+from porter.targets.hip.includes import add_includes, may_include_cuda, translate_includes
 from porter.targets.hip.launches import find_launches, translate_launch
 from porter.targets.hip.layout import HELPER_HEADER, Layout
 from porter.targets.hip.names import ERROR_READERS, rename_uses, translate_define, warn_of_unknown_calls
 from porter.targets.hip.own_names import cuda_uses
 from porter.targets.hip.pasting import find_pastes, translate_paste
+from porter.targets.hip.prototypes import repeat_execution_spaces
+from porter.targets.hip.shared_objects import leave_shared_objects_raw
 from porter.targets.hip.vectors import keep_vector_meaning
 
 
@@ -89,6 +94,9 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> set[File]:
     for rewrite in rewrites.values():
         translate_compiler_macros(rewrite)
         adapt_dialect(rewrite)
+        leave_shared_objects_raw(rewrite)
+    avoid_clashes(rewrites)
+    repeat_execution_spaces(rewrites)
     pastes = find_pastes(rewrites)
     uses = cuda_uses(rewrites)
     reads_errors = any(found.get(name) for found in uses.values() for name in ERROR_READERS) or any(
@@ -112,7 +120,9 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> set[File]:
     warn_of_unknown_calls(rewrites)
     for file, rewrite in rewrites.items():
         rename_uses(rewrite, uses[file])
+        refuse_device_only_calls(rewrite)
         warn_of_hazards(rewrite)
+        warn_of_divergence(rewrite)
         rewrite.edits.settle()
         trim_launch_bounds(rewrite)
         translate_assembly(rewrite)
@@ -122,13 +132,32 @@ def _apply_rules(rewrites: dict[File, Rewrite], group: Group) -> set[File]:
 def _add_headers(rewrites: dict[File, Rewrite], layout: Layout) -> None:
     """A unit includes the helpers for its headers too, which may come after its macros or in a scope."""
     users = with_includers(file for file, rewrite in rewrites.items() if rewrite.helpers)
+    without_cuda = _read_without_cuda(rewrites) if users else {}
+    math_users = find_math_users(rewrites)
     for file, rewrite in rewrites.items():
         is_lone_header = not file.language and not file.includers
         needs_runtime = file.language == "cuda" or (is_lone_header and _has_device_code(file))
         needs_helpers = not rewrite.is_c and bool(rewrite.helpers or (file in users and not file.includers))
         needs_helpers |= file in users and file.language in ("cuda", "c++")
-        if needs_runtime or needs_helpers:
-            add_includes(rewrite, layout, needs_runtime, needs_helpers)
+        needs_helpers &= file not in without_cuda or file.language == "cuda"
+        others = ["#include <math.h>"] if needs_math_header(file, math_users) else []
+        if not rewrite.is_c and narrowing.may_narrow(rewrite):
+            others.append(narrowing.PRAGMA)
+        if needs_runtime or needs_helpers or others:
+            add_includes(rewrite, layout, needs_runtime, needs_helpers, others)
+
+
+def _read_without_cuda(rewrites: dict[File, Rewrite]) -> dict[File, None]:
+    """The files of C++ units that see nothing of CUDA. They may have a float3 of their own."""
+
+    def sees_cuda(unit: File) -> bool:
+        readers = [rewrites[file] for file in reach([unit], File.included)]
+        return "<<<" in unit.code.text or any(
+            may_include_cuda(reader) or not reader.helpers.isdisjoint(("preferred", "refused", "record"))
+            for reader in readers
+        )
+
+    return reach((file for file in rewrites if file.language == "c++" and not sees_cuda(file)), File.included)
 
 
 def _has_device_code(file: File) -> bool:

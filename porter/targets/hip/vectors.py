@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from porter.frontends.code import Code, Span, Word
 from porter.frontends.declarations import block_around
 from porter.frontends.tree import File
+from porter.frontends.types import NUMBERS, declared_type, returned_type, type_before
 from porter.targets.hip import codes
-from porter.targets.hip.context import Rewrite
+from porter.targets.hip.context import Group, Rewrite
 
 _COMPONENTS = "xyzw"
 _ELEMENTS = "char uchar short ushort int uint long ulong longlong ulonglong float double".split()
@@ -35,37 +37,132 @@ def keep_vector_meaning(rewrites: dict[File, Rewrite]) -> None:
     for _ in range(2):  # an alias, and an alias of that
         for file in rewrites:
             widths.update(_aliases(file.code, widths))
-    is_template_argument = False
     for rewrite in rewrites.values():
         code = rewrite.code
         for word in code.occurrences("operator"):
             if not rewrite.is_for_rocm(word.start):
                 _prefer_operator(rewrite, word, widths)
         for word in code.occurrences(*sorted(code.words.intersection(widths))):
-            if "struct" in code.words and word.text in _WIDTHS:
+            if "struct" in code.words and (word.text in _WIDTHS or word.text in _HALVES - {"__half"}):
                 _drop_struct_keyword(rewrite, word)
             if widths[word.text] > 1 and code.match(r"[^;{()]{0,200}\{|\) ?\{", word.end):
                 _complete_initialisers(rewrite, word, widths[word.text])
-            if widths[word.text] > 1 and code.text.startswith((">", ","), word.end):
-                is_template_argument |= code.text.endswith("<", 0, word.start) or code.text[word.end] == ">"
-    if is_template_argument:
-        for rewrite in rewrites.values():
+        if max(widths.values()) > 1:
+            _complete_untyped_lists(rewrite, widths)
             _warn_of_generic_initialisers(rewrite)
+    if halves := {name for name in group.words & _HALVES if "half" in name and _is_cuda_s(group, name)}:
+        _order_halves(rewrites, halves)
+
+
+def _is_cuda_s(group: Group, name: str) -> bool:
+    """`half` is also a common name for a variable."""
+    return name != "half" or any(
+        include.name.startswith("cuda_fp16") for file in group.files for include in file.includes
+    )
+
+
+def _order_halves(rewrites: dict[File, Rewrite], halves: set[str]) -> None:
+    """Supplies the comparisons that HIP gets wrong, unless the program has its own."""
+    group = next(iter(rewrites.values())).group
+    own = re.compile(r"operator\s*(?:[<>!]=|\w+)\s*\([^()]{0,40}half")
+    if any("operator" in file.code.words and own.search(file.code.text) for file in rewrites):
+        return
+    has_pairs = any(name.endswith("half2") for name in halves) and ".x" not in group.words
+    for rewrite in rewrites.values():
+        signs = "<>!" if has_pairs else "<>"
+        for found in re.finditer(rf"(?<![<>])[{signs}]=", rewrite.code.text):
+            if not rewrite.is_c and _may_compare_halves(rewrite.code, found):
+                rewrite.helpers.update(("half_order", "pair_order") if has_pairs else ("half_order",))
+                break
+
+
+def _may_compare_halves(code: Code, sign: re.Match[str]) -> bool:
+    """Both operands have to be halves, so one that is evidently a plain number settles it."""
+    directive = code.directive_at(sign.start())
+    right = code.match(r"\s*(?:-?\.?\d|(\w+)\s*[-+*/;)&|?])", sign.end())
+    if (directive and directive.keyword != "define") or (right and not right.group(1)):
+        return False
+    left = code.before(sign.start())
+    names = [right.group(1) if right else "", left.text if left.is_name else ""]
+    return not any(
+        (name in ("x", "y", "z") and code.text.endswith("Idx.", 0, left.start))
+        or name.startswith(("cuda", "CUDA"))
+        or declared_type(code, name, sign.start()) in NUMBERS
+        for name in filter(None, names)
+    )
 
 
 def _warn_of_generic_initialisers(rewrite: Rewrite) -> None:
-    """`T v{1}`, in a program where T may be a vector type."""
+    """`T v{x}`, in a program where T may be a vector type."""
     code = rewrite.code
-    parameters = {
-        code.after(word.end).text
-        for word in code.occurrences("typename", "class")
-        if code.before(word.start).text in ("<", ",")
-    }
-    for word in code.occurrences(*sorted(parameters)):
-        value = code.match(r"(?: +\w+)? *\{ *([^{},;\s][^{},;]{0,80})\}", word.end)
-        if value and re.fullmatch(r"-?[\d.]*[1-9][\w.]* *", value.group(1)):
+    generic = set()
+    for word in code.occurrences("typename", "class"):
+        previous = code.before(word.start)
+        if previous.text in ("<", ","):
+            generic.add(code.after(word.end).text)
+        elif previous.text == "=":
+            generic.add(code.before(previous.start).text)
+        elif previous.text == "typedef" and (alias := code.match(r"[^;]{1,200}?(\w+)\s*;", word.end)):
+            generic.add(alias.group(1))
+    for word in code.occurrences(*sorted(generic)):
+        value = code.match(r"(?: +\w+)? *(?:= *)?\{ *([^{},;\s][^{},;]{0,80})\}", word.end)
+        if not value or re.fullmatch(r"[-0.fFuUlL ]+", value.group(1)):
+            continue
+        name = re.fullmatch(r"\*?(\w+)(?:\[[^\[\]]*\])? *", value.group(1))
+        if not name or declared_type(code, name.group(1), word.start) != word.text:
             message = f"if {word.text} is a vector type, CUDA sets x alone, while HIP sets every component"
             rewrite.report(codes.DIFFERS, Span(word.start, value.end()), message, "set x by assignment")
+
+
+def _complete_untyped_lists(rewrite: Rewrite, widths: dict[str, int]) -> None:
+    """Lists whose type is named elsewhere: `return {x}`, `v = {x}`, and a constructor's `member{x}`."""
+    code = rewrite.code
+    for found in re.finditer(r"\{\s*[^{};#\s][^{};#]{0,200}\}", code.text):
+        braces = Span(*found.span())
+        if braces.start in rewrite.claimed or len(items := code.items(braces)) > 3:
+            continue
+        target = _target_of(rewrite, braces)
+        if widths.get(target, 0) > 1:
+            is_copy = code.before(braces.start).text in ("=", "return")
+            # There HIP's explicit constructor can't apply, so one value of unknown type needs no warning.
+            if not is_copy or len(items) > 1 or _is_scalar(code, items[0]):
+                _complete(rewrite, braces, widths[target], 0)
+        elif re.fullmatch(r"\{\s*0\.?0?f?\s*\}", found.group()) and _opens_with_vector(
+            rewrite, target, widths
+        ):
+            rewrite.edits.replace(braces.start + 1, braces.end - 1, "")
+
+
+def _target_of(rewrite: Rewrite, braces: Span) -> str:
+    code = rewrite.code
+    previous = code.before(braces.start)
+    if previous.text == "return":
+        return returned_type(code, braces.start)
+    if previous.text == "=":
+        assigned = re.search(r"(\w+)\s*(?:\[[^\[\]]*\]\s*)*=\s*\Z", code.lead_in(braces.start)[-120:])
+        name = assigned.group(1) if assigned else ""
+    else:
+        name = previous.text if previous.is_name else ""
+    if not name or not code.find_before(name, braces.start, 1):
+        return ""
+    start = code.find_before(name, braces.start, 1)[0]
+    if declared := type_before(code, start):
+        return "" if declared in _WIDTHS or "*" in code.lead_in(start) else declared
+    places = [(code, braces.start), *((file.code, 0) for file in rewrite.file.included())]
+    return next(filter(None, (declared_type(other, name, offset) for other, offset in places)), "")
+
+
+def _opens_with_vector(rewrite: Rewrite, name: str, widths: dict[str, int]) -> bool:
+    """Whether `name` is a plain struct whose first member is a vector, which HIP can't make from a 0."""
+    for code in (file.code for file in rewrite.group.files):
+        for word in islice(code.occurrences(name), 2):
+            previous = code.before(word.start)
+            body = code.brackets_after(word.end, "{") if previous.text == "struct" else None
+            if previous.text == "}" and (opening := code.partner(previous.start)) is not None:
+                body = Span(opening, previous.end)
+            if body and widths.get(code.after(body.start + 1).text, 0) > 1:
+                return not re.search(rf"\b{name}\s*\(|=", code[body])
+    return False
 
 
 def _defines_struct(code: Code, name: str) -> bool:
@@ -79,8 +176,14 @@ def _defines_struct(code: Code, name: str) -> bool:
 def _drop_struct_keyword(rewrite: Rewrite, word: Word) -> None:
     """In HIP `float4` is an alias, which `struct` may not precede."""
     code = rewrite.code
-    if code.text.endswith("struct ", 0, word.start) and code.after(word.end).text not in ("{", ":", ";"):
-        rewrite.edits.replace(word.start - len("struct "), word.start, "")
+    start, following = word.start - len("struct "), code.after(word.end)
+    if not code.text.endswith("struct ", 0, word.start) or following.text in ("{", ":"):
+        return
+    if following.text != ";":
+        rewrite.edits.replace(start, word.start, "")
+    elif rewrite.file not in rewrite.group.plain_files and following.start == word.end:
+        rewrite.edits.insert(start, "/* ")  # a forward declaration of what is declared by now
+        rewrite.edits.insert(following.end, " */")
 
 
 def _aliases(code: Code, widths: dict[str, int]) -> dict[str, int]:
@@ -231,10 +334,4 @@ def _is_scalar(code: Code, item: Span) -> bool:
     ):
         return True
     name = re.fullmatch(r"-?(\w+)(?:\[[^\[\]]*\])?", text)
-    if not name:
-        return False
-    for start in code.find_before(name.group(1), item.start, 20):
-        declared = re.search(r"(\w+)[\s*&]+(?:(?:const|__restrict\w*)\s+)*\Z", code.lead_in(start))
-        if declared and declared.group(1) != "return":
-            return declared.group(1) in (*_ELEMENTS, "unsigned", "size_t")
-    return False
+    return name is not None and declared_type(code, name.group(1), item.start) in NUMBERS

@@ -52,6 +52,9 @@ def test_the_runtime_is_included_once_ahead_of_the_code(tmp_path, text, expected
         'void f() { asm volatile("pause" ::: "memory"); }\n',
         "struct V { V operator+(float4); };\nV operator*(V, V);\n",
         "namespace mine { int warpSize; }\nint f() { using mine::warpSize; return warpSize; }\n",
+        "__global__ void k(float* p, int n) { float v[] = {p[0], p[n] * 2}; *p = rsqrtf(sqrt(v[1])); }\n",
+        "struct P { int a, b; };\nP f(int n) { void* all[] = {&n}; long w[] = {n}; return {n, 1}; }\n",
+        "struct S { float v; S() {} static const int n = 2; };\n__global__ void k() { __shared__ S s[2]; }\n",
         "void unnamed(float4) { return; }\n",
     ],
 )
@@ -68,6 +71,11 @@ void f(void** p) { CHECK(cudaMalloc(p, 4)); k<<<1, 1>>>(); CHECK_LAUNCH(); }
     assert translate(tmp_path, RUNTIME + text).files["a.hip"].decode() == RUNTIME + text.replace(
         "cuda", "hip"
     )
+
+
+def test_properties_need_no_helper_unless_their_warp_size_is_read(tmp_path):
+    text = "int lanes = warpSize;\nvoid g(cudaDeviceProp* p) { cudaGetDeviceProperties(p, 0); }"
+    assert "hipGetDeviceProperties(p, 0)" in translate(tmp_path, text).files["a.hip"].decode()
 
 
 def test_cuda_names_in_defines_are_translated(tmp_path):
@@ -114,6 +122,22 @@ DIAGNOSED = [
         "template <class T> T one() { T v{1}, zero{0}; return v; }\nauto v = one<float4>();",
     ),
     ("P0311", "warning", "#if __CUDA_ARCH__ >= 700\n#define THREADS 1024\n#endif"),
+    ("P0104", "warning", "#include <helper_cuda.h>"),
+    ("P0201", "error", "surface<void, 2> image;"),
+    ("P0201", "error", "double quantile(double p) { return normcdfinv(p); }"),
+    ("P0201", "error", "void second(CUdeviceptr base) { cuMemFree(base + 4); }"),
+    ("P0301", "warning", "template <class T> void set(T* v, float x) { *v = T{x}; }\nfloat4* v;"),
+    ("P0301", "warning", "int lanes() { return current_properties()->warpSize; }"),
+    ("P0301", "warning", "int warps = 256 / C10_WARP_SIZE;"),
+    ("P0301", "warning", "void f(int* v) { cudaDeviceGetAttribute(v, (cudaDeviceAttr)10, 0); }"),
+    ("P0301", "warning", 'void f(int* v) { cudaMemcpyFromSymbol(v, "table", 4); }'),
+    ("P0301", "warning", "void check(cudaError_t e, int line) {}\nvoid check(CUresult r, int line) {}"),
+    ("P0312", "warning", "__device__ void lock(int* m) { while (atomicCAS(m, 0, 1) != 0); }"),
+    (
+        "P0312",
+        "warning",
+        "void f() { if (lane < 4) { a = __any_sync(~0u, 1); } else b = __any_sync(~0u, 0); }",
+    ),
     ("P0401", "note", "__global__ void __launch_bounds__(Size<1, 2>::value, warpSize) k() {}"),
 ]
 
@@ -131,6 +155,11 @@ def test_diagnostics(tmp_path, code, severity, text):
         'void f(cudaDeviceProp p) { printf("%d.%d", p.major, p.minor); std::cout << p.major; }',
         "void f(volatile int* v) { __shared__ int t; v[t] += v[t + 2]; __syncwarp(); v[t] += v[t + 1]; }",
         "#if 0\nint attribute = cudaDevAttrComputeCapabilityMajor;\n#endif",
+        "void f(int* m) { if (threadIdx.x == 0) while (atomicCAS(m, 0, 1)); }",
+        "void f(int* m) { do { seen = *m; } while (atomicCAS(m, seen, 1) != seen); }",
+        "void f() { if (wide) a = __any_sync(~0u, 1); else b = __any_sync(~0u, 0); }",
+        "template <class T> T copy(T a) { T b{a}, zero{0}; return b; }\nfloat4 v;",
+        "void check(cudaError_t e) {}\nvoid check_driver(CUresult r) {}",
         "struct Mine { int deviceOverlap; } mine; int a = mine.deviceOverlap;",
     ],
 )

@@ -261,3 +261,25 @@ template <class H> porter::if_half<H, bool> operator>(H a, H b) { return float(a
 template <class H> porter::if_half<H, bool> operator>=(H a, H b) { return float(a) >= float(b); }
 template <class H> porter::if_half<H, H> operator-(H a) { return -float(a); }
 #endif
+
+// HIP's <= is "not >", which holds for NaN.
+#if defined(__HIP__) && !defined(__HIP_NO_HALF_OPERATORS__)
+#define PORTER_HALF_ORDER(op)                                                                          \
+    __host__ __device__ inline bool PORTER_PREFERRED operator op(const __half& a, const __half& b) {   \
+        return float(a) op float(b);                                                                   \
+    }
+PORTER_HALF_ORDER(<=)
+PORTER_HALF_ORDER(>=)
+#endif
+
+// In CUDA a comparison of pairs holds if it does for both halves. HIP's <=, >= and != ask for only one.
+#if defined(__HIP__) && !defined(__HIP_NO_HALF_OPERATORS__)
+#define PORTER_PAIR_ORDER(op)                                                                          \
+    __host__ __device__ inline bool PORTER_PREFERRED operator op(const __half2& a, const __half2& b) { \
+        return porter::low2float(a) op porter::low2float(b) &&                                         \
+               porter::high2float(a) op porter::high2float(b);                                         \
+    }
+PORTER_PAIR_ORDER(<=)
+PORTER_PAIR_ORDER(>=)
+PORTER_PAIR_ORDER(!=)
+#endif

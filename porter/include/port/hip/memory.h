@@ -20,6 +20,12 @@ template <class T> struct words_of {
     word_of<T> word[sizeof(T) / sizeof(word_of<T>)];
 };
 
+// Room for a __shared__ object whose constructor, as in CUDA, is not run.
+template <class T> struct unconstructed {
+    alignas(T) unsigned char bytes[sizeof(T)];
+    __device__ T& object() { return *reinterpret_cast<T*>(bytes); }
+};
+
 // Like the other loads and stores here, this may alias any type, as a PTX access may.
 template <class T> __device__ inline T load_cached(const T* address) {
     words_of<T> value;

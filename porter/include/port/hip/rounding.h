@@ -85,6 +85,15 @@ template <rounding Mode> __device__ inline unsigned long long float2ull(float x)
     return to_integer<unsigned long long, Mode>(x);
 }
 
+// NaN gives the top bit alone, where HIP's gives 0.
+template <rounding Mode> __device__ inline int double2int(double x) {
+    return x != x ? INT32_MIN : to_integer<int, Mode>(x);
+}
+
+template <rounding Mode> __device__ inline unsigned double2uint(double x) {
+    return x != x ? 1u << 31 : to_integer<unsigned, Mode>(x);
+}
+
 template <rounding Mode> __device__ inline long long double2ll(double x) {
     return to_integer<long long, Mode>(x);
 }
@@ -184,6 +193,14 @@ template <rounding Mode> __device__ inline float ffma(float a, float b, float c)
 
 // HIP's __frsqrt_rn is an approximation.
 __device__ inline float frsqrt_rn(float x) { return float(1 / ::sqrt(double(x))); }
+
+// CUDA's is exp2(y * log2(x)), which is NaN for a negative x. HIP's is the whole of powf.
+__device__ inline float fast_powf(float x, float y) { return x < 0 ? NAN : __powf(x, y); }
+
+// CUDA's takes the reciprocal of a divisor above 2 to the 126th for zero.
+__device__ inline float fast_fdividef(float x, float y) {
+    return ::fabsf(y) > 8.5070592e37f ? x * ::copysignf(0, y) : __fdividef(x, y);
+}
 
 // NaN gives 0. HIP's __saturatef lets it through.
 __host__ __device__ inline float saturatef(float x) { return x > 0 ? min_as(x, 1.0f) : 0.0f; }

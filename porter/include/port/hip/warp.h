@@ -59,6 +59,7 @@ __device__ inline int uni_sync(unsigned mask, int predicate) {
 
 // The value that `lane` of this warp holds, for any trivially copyable type.
 template <class T> __device__ inline T read_lane(T value, unsigned lane) {
+    static_assert(!std::is_empty<T>::value, "write unsigned(threadIdx.x): in ROCm 5 it is an empty object");
     int words[(sizeof(T) + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof(T));
     for (int& word : words) word = __shfl(word, int(warp_base() + lane));
@@ -115,6 +116,7 @@ __device__ inline promoted<T> shfl_xor_sync(unsigned /*mask*/, T value, int flip
 // Takes one round for each distinct value in the warp. Values are compared by their bits.
 template <class T> __device__ inline unsigned match_any_sync(unsigned mask, T value) {
     static_assert(sizeof(T) <= sizeof(uint64_t), "a match takes a number");
+    static_assert(!std::is_empty<T>::value, "write unsigned(threadIdx.x): in ROCm 5 it is an empty object");
     uint64_t key = 0;
     __builtin_memcpy(&key, &value, sizeof(T));
     unsigned peers = 0;
