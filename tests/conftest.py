@@ -7,6 +7,14 @@ from porter.process import Limits
 from porter.program import Program, Unit
 
 
+@pytest.fixture(autouse=True)
+def hide_gpus(request, monkeypatch):
+    """So that tests mean the same on a machine that has one."""
+    if not request.node.get_closest_marker("gpu"):
+        for name, value in (("CUDA", ""), ("HIP", "-1"), ("ROCR", "")):
+            monkeypatch.setenv(f"{name}_VISIBLE_DEVICES", value)
+
+
 @pytest.fixture
 def make_program(tmp_path):
     """Writes a source, and other files beside it. Those with a source's suffix are further units."""

@@ -81,9 +81,11 @@ class Builder:
         builder._preprocessed = self._preprocessed
         return builder.build(wave_size)
 
-    def scan(self, unit: Unit) -> rewriter.Scanned:
-        """The tokens of a unit as the device sees them."""
-        return self._scan_passes(unit, 32, ())[1]
+    def scan(self, unit: Unit, *, on_device: bool = True) -> rewriter.Scanned:
+        """The tokens of a unit, as the device or the host sees them."""
+        if unit.language in ("c", "c++"):
+            return rewriter.scan(self._preprocess(unit, ()))
+        return self._scan_passes(unit, 32, ())[on_device]
 
     def _compile(self, unit: Unit, wave_size: int) -> _Object:
         if unit.language == "c":

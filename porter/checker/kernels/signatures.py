@@ -20,7 +20,7 @@ from porter.checker.rewriter.tokens import (
     split_at_commas,
     texts,
 )
-from porter.checker.rewriter.variables import _device_variables
+from porter.checker.rewriter.variables import device_variables
 from porter.program import Program, Unit
 
 
@@ -88,7 +88,7 @@ class Kernel:
                 one.tail
             )
             if not one.says("template", "constexpr") and not (one.says("const") and is_set):
-                for name in _device_variables(one):
+                for name in device_variables(one):
                     if name in self.words:
                         found[scope + name] = Variable(scope + name, is_set)
         return list(found.values())
@@ -160,9 +160,7 @@ def _parse(program: Program, unit: Unit, dialect: Dialect, on_device: bool = Tru
         raise BuildError("there is no C++ compiler")
     builder = Builder(cxx, program, dialect)
     try:
-        if unit.language in ("c", "c++"):
-            return parse(rewriter.scan(builder._preprocess(unit, ())).tokens)
-        return parse(builder._scan_passes(unit, 32, ())[on_device].tokens)
+        return parse(builder.scan(unit, on_device=on_device).tokens)
     except (rewriter.MalformedSource, IndexError, RecursionError) as error:
         raise BuildError("the source is not well-formed C++", f"{unit.path.name}: {error}") from error
 

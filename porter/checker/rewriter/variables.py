@@ -81,7 +81,7 @@ def register_device_variables(declarations: Sequence[Declaration], is_relocatabl
     for declaration in declarations:
         if declaration.kind == "scope" and not declaration.is_class:
             register_device_variables(declaration.members, is_relocatable)
-        elif not declaration.says("template") and (names := _device_variables(declaration)):
+        elif not declaration.says("template") and (names := device_variables(declaration)):
             if declaration.says("extern") and "=" not in texts(declaration.head):
                 announced.update(names)
                 continue
@@ -103,7 +103,7 @@ def register_variable_templates(declarations: Sequence[Declaration], device_code
         name: "managed" if one.says("__managed__") else "symbol"
         for one in walk(declarations)
         if one.kind == "other" and one.says("template") and not one.says("constexpr")
-        for name in _device_variables(one)
+        for name in device_variables(one)
     }
     on_device = {token for body in device_code for token in body.tokens} if kinds else set()
     for body in (function.body for function in walk(declarations) if kinds):
@@ -117,7 +117,7 @@ def register_variable_templates(declarations: Sequence[Declaration], device_code
                 body[end].after += f", ::porter_engine::Memory::{kinds[token.text]})"
 
 
-def _device_variables(declaration: Declaration) -> list[str]:
+def device_variables(declaration: Declaration) -> list[str]:
     markers = {"__device__", "__constant__", "__managed__"}
     if declaration.kind == "function" or declaration.says("typedef", "__shared__"):
         return []
