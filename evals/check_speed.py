@@ -77,9 +77,8 @@ def main() -> int:
         costs = take_costs(
             options.file.read_text() if options.file else SMALL_FILE, Path(scratch), options.runs
         )
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; {version('nvcc', '--version')}"
-    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    print(version("nvcc", "--version"))
     medians = {name: Cost(*map(statistics.median, zip(*some, strict=True))) for name, some in costs.items()}
     print(f"{'':44}{'wall':>8}{'ratio':>7}{'CPU':>9}{'ratio':>7}")
     for name, cost in medians.items():

@@ -73,7 +73,8 @@ def score(entry: Entry, target: Target, settings: Settings) -> Row:
         with tempfile.TemporaryDirectory(prefix="porter-eval-") as scratch:
             _advance(row, entry, target, settings, Path(scratch))
     except PorterError as error:
-        row.cause, row.detail = "unreadable input", str(error)
+        row.cause = "the options or the spec don't fit it" if row.translated else "unreadable input"
+        row.detail = str(error)
     except Exception as error:  # one program must not cost the results of the rest
         row.cause, row.detail = f"porter failed with {type(error).__name__}", str(error)
     row.seconds = round(time.monotonic() - started, 2)

@@ -51,3 +51,25 @@ def test_a_macro_that_only_the_port_has_is_pointed_out(tmp_path):
     checked("translate", "k.cu", "-DFACTOR=3", cwd=lay_out(tmp_path, {"k.cu": DOUBLER}))
     status, record = checked("check", "k.cu", "ported/hip", cwd=tmp_path)
     assert status == 1 and "FACTOR=3" in record["notes"][0]
+
+
+def test_a_macro_that_names_a_cuda_call_is_translated_for_the_port(tmp_path):
+    lay_out(tmp_path, {"k.cu": DOUBLER.replace("    printf", "    WAIT();\n    printf")})
+    for words in (("check", "k.cu"), ("translate", "k.cu", "--check")):
+        status, record = checked(*words, "-DWAIT=cudaDeviceSynchronize", cwd=tmp_path)
+        assert (status, record["notes"]) == (0, [])
+
+
+def test_a_spec_is_written_once_and_found_beside_its_kernel(tmp_path):
+    kernel = "__global__ void fill(int* out, int n) { if (threadIdx.x < n) out[threadIdx.x] = n; }\n"
+    spec = lay_out(tmp_path, {"suite/k.cu": kernel}) / "suite/k.toml"
+    assert checked("check", "suite/k.cu", "--init-spec", cwd=tmp_path) == (
+        0,
+        {"schema": 1, "spec": "suite/k.toml"},
+    )
+    assert checked("eval", "suite", cwd=tmp_path)[1]["programs"][0]["outcome"] == "matched"
+    spec.write_text("version = 99\n")
+    status, record = checked("check", "suite/k.cu", "--init-spec", cwd=tmp_path)
+    assert (status, spec.read_text()) == (2, "version = 99\n") and "--force" in record["error"]
+    assert "k.toml" in checked("check", "suite/k.cu", cwd=tmp_path)[1]["error"]
+    assert "k.toml" in checked("eval", "suite", cwd=tmp_path)[1]["programs"][0]["detail"]

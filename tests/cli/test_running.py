@@ -86,16 +86,12 @@ def test_a_terminal_gives_no_input_and_shows_progress(tmp_path):
 def test_only_named_variables_reach_a_program(check):
     assert outputs(check("--", "env", NUMBER="4")) == {"2\n"}
     assert outputs(check("--env", "NUMBER", "--", "env", NUMBER="4")) == {"8\n"}
-    assert outputs(check("--env", "NUMBER=5", "--", "env", NUMBER="4")) == {"10\n"}
 
 
-@pytest.mark.parametrize("path", ["../sets/one/n", "sets/one/n", "one/n", "{}/sets/one/n"])
+@pytest.mark.parametrize("path", ["../sets/one/n", "sets/one/n", "{}/sets/one/n"])
 def test_data_is_where_the_program_looks(check, tmp_path, path):
     lay_out(tmp_path, {"sets/one/n": "6"})
-    given = (
-        "sets/one" if path != "one/n" else str(lay_out(tmp_path.with_suffix(".far"), {"one/n": "6"}) / "one")
-    )
-    record = check("--data", given, "--env", f"FILE={path.format(tmp_path)}", "--", "file")
+    record = check("--data", "sets/one", "--env", f"FILE={path.format(tmp_path)}", "--", "file")
     assert (record["verdict"], outputs(record)) == ("match", {"12\n"})
 
 

@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from porter.checker import checking, compiler, executors, kernels, staging
-from porter.checker.building import Built
-from porter.checker.compiler import BuildError
-from porter.checker.executors import NoExecutor
+from porter.checker import checking, kernels, staging
 from porter.checker.options import Options, Trial
+from porter.checker.records.building import build_side
 from porter.checker.records.model import Record, RecordedProgram
 from porter.checker.running import Runner, scratch_folder
 from porter.checker.sources import Live, Source
 from porter.errors import PorterError
 from porter.program import Program
-from porter.runners import hipcc
-from porter.verdict import CheckResult, Side
+from porter.verdict import CheckResult
 
 
 def check_against(
@@ -24,10 +21,6 @@ def check_against(
 ) -> CheckResult:
     options = _as_recorded(record, recorded, options)
     is_port = record.side == "original"
-    try:
-        chosen = executors.choose(checking.DIALECTS[record.target] if is_port else "cuda", options.device)
-    except NoExecutor as lack:
-        return checking.not_run(*lack.args)
     with scratch_folder() as scratch, scratch_folder() as wrapping:
         inputs = _inputs(record, recorded, program, options)
         if recorded.harness is not None:
@@ -35,20 +28,13 @@ def check_against(
                 program = kernels.wrap(program, recorded.harness, wrapping)
             except PorterError as error:
                 raise PorterError(f"{record.path}: {error}") from error
-        compiled = hipcc.compile_program(program) if is_port else recorded.compiled
-        built = checking.build(program, chosen)
-        compiler.trim_cache()
-        here, there = (
-            Side(chosen[0].name, chosen[0].device, chosen[0].compiler),
-            recorded.sources[0].first.side,
-        )
-        sound = [Built(("",), (), ())]
-        unstarted = CheckResult("not_run", *((there, here) if is_port else (here, there)), compiled=compiled)
-        if obstacle := checking.find_obstacle(unstarted, *((sound, built) if is_port else (built, sound))):
-            return obstacle
-        assert not isinstance(built, BuildError)
+        side = build_side(program, "port" if is_port else "original", record.target, options.device)
+        if isinstance(side, CheckResult):
+            there = recorded.sources[0].first.side
+            return replace(side, original=there) if is_port else replace(side, candidate=there)
+        compiled = side.compiled or recorded.compiled
         runner = Runner(scratch, inputs, options)
-        live = [Live(runner, *pair) for pair in zip(chosen, built, strict=True)]
+        live = [Live(runner, *pair) for pair in side.builds]
 
         def compare(trials: Sequence[Trial]) -> CheckResult:
             reference: Source = recorded.sources[0] if is_port else live[0]
@@ -58,9 +44,7 @@ def check_against(
         if recorded.harness is None:
             return compare(recorded.plans[0].trials)
         plans = _plans(record, recorded, options.kernels)
-        merged = kernels.merge(plans, {plan.kernel: compare(plan.trials) for plan in plans if plan.trials})
-    names = options.kernels or record.kernels
-    return replace(merged, partial=f"only {', '.join(names)}") if names else merged
+        return kernels.merge(plans, {plan.kernel: compare(plan.trials) for plan in plans if plan.trials})
 
 
 def _as_recorded(record: Record, recorded: RecordedProgram, options: Options) -> Options:
@@ -111,8 +95,9 @@ def _plans(record: Record, recorded: RecordedProgram, names: Sequence[str]) -> l
     known = [plan.kernel for plan in recorded.plans]
     if unknown := [name for name in names if name not in known]:
         raise PorterError(f"{record.path}: has no kernel {unknown[0]}, only {', '.join(known)}")
+    left_out = (*recorded.plans[0].left_out, *(name for name in known if names and name not in names))
     return [
-        kernels.Plan(**vars(plan), harness=recorded.harness)
+        kernels.Plan(**vars(replace(plan, left_out=left_out)), harness=recorded.harness)
         for plan in recorded.plans
-        if not names or plan.kernel in names
+        if plan.kernel not in left_out
     ]

@@ -46,6 +46,7 @@ class RecordedPlan:
     warnings: tuple[str, ...]
     skipped: dict[str, str]
     obstacle: tuple[str, str] | None
+    left_out: tuple[str, ...]  # the kernels that were not asked for
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,5 @@ class Record:
     variables: tuple[str, ...]  # their names alone
     thorough: bool
     max_launches: int | None
-    kernels: tuple[str, ...]  # if any, only these were recorded
     programs: Sequence[RecordedProgram]
     notes: tuple[str, ...]

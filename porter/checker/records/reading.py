@@ -81,7 +81,6 @@ class _Reader:
             variables=index["variables"].texts(),
             thorough=index["thorough"].flag(),
             max_launches=index["max_launches"].optional(lambda field: field.integer(1)),
-            kernels=index["kernels"].texts(),
             programs=programs,
             notes=index["notes"].texts(),
         )
@@ -137,6 +136,7 @@ class _Reader:
             field["warnings"].texts(),
             {name.text(): reason.text() for name, reason in field["skipped"].members()},
             (obstacle[0].text(), obstacle[1].optional(Field.text) or "") if obstacle else None,
+            field["left_out"].texts(),
         )
 
     def _source(self, field: Field, plans: list[RecordedPlan]) -> Recorded:
@@ -146,8 +146,9 @@ class _Reader:
             trial = trials[one["trial"].integer(0, len(trials) - 1)]
             if (probe := _probe(one["probe"])) is not None:
                 runs[trial, probe] = self._run(field, one)
-        if not runs:
-            field["runs"].fail("has no run that this porter understands")
+        played = {trial for trial, probe in runs if probe == Probe(max_launches=probe.max_launches)}
+        if not runs or any(plan.trials[0] not in played for plan in plans if plan.trials):
+            field["runs"].fail("lacks the plain run of a plan's first trial")
         return Recorded(runs)
 
     def _run(self, source: Field, field: Field) -> Run:

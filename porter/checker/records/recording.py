@@ -6,29 +6,28 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import porter
-from porter.checker import checking, compiler, executors, kernels, stages, staging, standard_input
+from porter.checker import kernels, stages, staging, standard_input
 from porter.checker.building import Built
-from porter.checker.compiler import BuildError
-from porter.checker.executors import Executor, NoExecutor
+from porter.checker.executors import Executor
 from porter.checker.judging import find_fault_in_original
 from porter.checker.options import Options, Probe, Trial
 from porter.checker.records import writing
+from porter.checker.records.building import build_side
 from porter.checker.records.model import RecordedPlan, Role
 from porter.checker.running import Run, Runner, scratch_folder
 from porter.errors import PorterError
 from porter.program import Program
-from porter.runners import hipcc
 from porter.verdict import CheckResult, Side
 
 SNAPSHOT_BYTES = 1 << 30
 DATA_BYTES = 1 << 30
 
-_WHOLE_PROGRAM = RecordedPlan("", (Trial(),), (), (), {}, None)
+_WHOLE_PROGRAM = RecordedPlan("", (Trial(),), (), (), {}, None, ())
 
 
 @dataclass
@@ -98,7 +97,6 @@ class Recorder:
                 "variables": list(options.environment),
                 "thorough": options.thorough,
                 "max_launches": options.max_launches,
-                "kernels": list(options.kernels),
                 "notes": self.notes,
                 "programs": self._programs,
             }
@@ -115,12 +113,14 @@ class Recorder:
             raise PorterError("--kernel can't be recorded for a program; record a part with --max-launches")
         else:
             inputs = staging.find_inputs(model, options.arguments, options.data)
-        compiled = hipcc.compile_program(runnable) if self._side == "port" else None
+        side = build_side(runnable, self._side, self._target, options.device)
+        if isinstance(side, CheckResult):
+            raise _unrecordable(side)
         runner = Runner(folder, inputs, options, SNAPSHOT_BYTES)
         summary = Summary(assumptions=[text for plan in plans for text in plan.assumptions])
         unread = set(inputs.files)
         sources = []
-        for executor, built in self._build(runnable, compiled):
+        for executor, built in side.builds:
             runs: list[dict[str, Any]] = []
             for place, probe, run in self._runs(runner, executor, built, plans):
                 if not runs:
@@ -138,7 +138,7 @@ class Recorder:
             {
                 "name": model.name,
                 "build": _describe_build(program),
-                "compiled": compiled and {"compiler": compiled.compiler},
+                "compiled": side.compiled and {"compiler": side.compiled.compiler},
                 "arguments": list(inputs.arguments),
                 "files": files,
                 "lacks_data": lacks_data,
@@ -156,31 +156,8 @@ class Recorder:
         plans = kernels.plan(model, spec=spec, options=self._options, scratch=folder)
         if not any(plan.trials for plan in plans):
             raise _unrecordable(kernels.merge(plans, {}))
-        return next(plan.harness for plan in plans if plan.trials), [
-            RecordedPlan(
-                one.kernel, one.trials, one.assumptions, one.warnings, dict(one.skipped), one.obstacle
-            )
-            for one in plans
-        ]
-
-    def _build(self, program: Program, compiled: hipcc.Compiled | None) -> list[tuple[Executor, Built]]:
-        is_original = self._side == "original"
-        try:
-            chosen = executors.choose(
-                "cuda" if is_original else checking.DIALECTS[self._target], self._options.device
-            )
-        except NoExecutor as lack:
-            raise _unrecordable(checking.not_run(*lack.args)) from lack
-        built = checking.build(program, chosen)
-        compiler.trim_cache()
-        side, sound = Side(chosen[0].name, chosen[0].device, chosen[0].compiler), [Built(("",), (), ())]
-        unstarted = CheckResult("not_run", side, side, compiled=compiled)
-        if obstacle := checking.find_obstacle(
-            unstarted, *((built, sound) if is_original else (sound, built))
-        ):
-            raise _unrecordable(obstacle)
-        assert not isinstance(built, BuildError)
-        return list(zip(chosen, built, strict=True))
+        names = [one.name for one in fields(RecordedPlan)]
+        return plans[0].harness, [RecordedPlan(*(getattr(plan, name) for name in names)) for plan in plans]
 
     def _require_usable(self, run: Run) -> None:
         """A port that fails is worth recording, since that is a verdict; one that is cut off is not."""
@@ -279,13 +256,13 @@ class Recorder:
             }
             for trial in plan.trials
         ]
-        return {**vars(plan), "trials": trials}
+        return {**vars(plan), "skipped": dict(plan.skipped), "trials": trials}
 
 
 def _may_be_judged(probe: Probe) -> bool:
-    return not (
-        probe.vary_clocks_and_properties or probe.repetition or probe.reported_wave_size or probe.order == 1
-    )
+    """The others serve only to explain a run."""
+    explains = probe.vary_clocks_and_properties, probe.repetition, probe.reported_wave_size, probe.find_races
+    return not any(explains) and probe.order != 1
 
 
 def _excuses(executor: Executor, probe: Probe, run: Run) -> Iterator[Probe]:

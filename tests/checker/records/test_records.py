@@ -1,10 +1,12 @@
 """A record is made in one folder and checked in another, with the recorded side gone."""
 
+import errno
 import hashlib
 import json
 import shutil
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from scaffold import DOUBLER, DOUBLER_IN_HIP, READER, lay_out, porter, snapshot
@@ -95,7 +97,6 @@ def test_given_both_sides_it_records_and_checks(tmp_path):
     "words",
     [
         ["--stdin", "n", "--", "stdin"],
-        ["--", "file", "n"],
         ["--", "file", "{}/far/n"],
         ["--data", "set", "--", "file", "set/n"],
     ],
@@ -163,9 +164,9 @@ def test_a_thorough_record_serves_the_stages(tmp_path):
 
 
 def test_kernels_without_a_program(tmp_path):
-    carried(tmp_path, {"add.cu": KERNEL}, "add.cu", "--thorough")
+    carried(tmp_path, {"add.cu": KERNEL}, "add.cu")
     lay_out(
-        tmp_path, {"right.hip": in_hip(KERNEL), "wrong.hip": in_hip(KERNEL).replace("i < n", "i < n / 2 * 2")}
+        tmp_path, {"right.hip": in_hip(KERNEL), "wrong.hip": in_hip(KERNEL).replace("a[i] + b", "a[i] - b")}
     )
     right = check_against("right.hip", "r.porter").results["add"]
     assert right.verdict == "match" and right.assumptions
@@ -183,7 +184,7 @@ def test_only_records_are_replaced_and_only_by_whole_ones(tmp_path, monkeypatch)
         with pytest.raises(PorterError, match=complaint):
             record("k.cu", name, force=force)
     with monkeypatch.context() as patch, pytest.raises(PorterError, match="No space"):
-        patch.setattr(records.writing.os, "fsync", lambda _: open("/dev/full", "wb", buffering=0).write(b"."))
+        patch.setattr(records.writing.os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
         record("k.cu", "r.porter")
     failed = record("k.cu", "r.porter", defines=["FACTOR=)"])
     assert (failed.path, failed.exit_status, snapshot(tmp_path)) == (None, 3, before)

@@ -1,0 +1,40 @@
+"""Builds one side of a check, without the other."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from porter.checker import checking, compiler, executors
+from porter.checker.building import Built
+from porter.checker.compiler import BuildError
+from porter.checker.executors import Executor, NoExecutor
+from porter.checker.options import Device
+from porter.checker.records.model import Role
+from porter.program import Program
+from porter.runners import hipcc
+from porter.verdict import CheckResult, Side
+
+_SOUND = [Built(("",), (), ())]  # stands for the side that is elsewhere
+
+
+class BuiltSide(NamedTuple):
+    builds: list[tuple[Executor, Built]]
+    compiled: hipcc.Compiled | None
+
+
+def build_side(program: Program, role: Role, target: str, device: Device) -> BuiltSide | CheckResult:
+    """A result says why it can't run."""
+    is_port = role == "port"
+    try:
+        chosen = executors.choose(checking.DIALECTS[target] if is_port else "cuda", device, program)
+    except NoExecutor as lack:
+        return checking.not_run(*lack.args)
+    compiled = hipcc.compile_program(program) if is_port and chosen[0].is_emulated else None
+    built = checking.build(program, chosen)
+    compiler.trim_cache()
+    side = Side(chosen[0].name, chosen[0].device, chosen[0].compiler)
+    unstarted = CheckResult("not_run", side, side, compiled=compiled)
+    if obstacle := checking.find_obstacle(unstarted, *((_SOUND, built) if is_port else (built, _SOUND))):
+        return obstacle
+    assert not isinstance(built, BuildError)
+    return BuiltSide(list(zip(chosen, built, strict=True)), compiled)
