@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from porter.frontends.code import Code
+from porter.frontends.code import Code, Span
 from porter.frontends.declarations import block_around
 from porter.frontends.types import NUMBERS, declared_type, returned_type, type_before
 from porter.targets.hip.context import Rewrite
@@ -31,7 +31,8 @@ def may_narrow(rewrite: Rewrite) -> bool:
             continue
         if target := _target(code, found.start()):
             elements = _element_types(rewrite, target)
-            values = _value_types(code, found.group(1), found.start())
+            items = code.items(Span(*found.span()))
+            values = {kind for item in items for kind in _value_types(code, code[item], item.start)}
             narrows = any(not _fits(value, element) for value in values for element in elements)
             if narrows and not rewrite.is_dead(found.start()):
                 return True
@@ -81,11 +82,13 @@ def _element_types(rewrite: Rewrite, target: str) -> set[str]:
     return {f"?{target}"}
 
 
-def _value_types(code: Code, values: str, offset: int) -> set[str]:
-    """The types that take part in the values. Constants may narrow if they fit, so they don't count."""
-    values = re.sub(r"\[[^\[\]]*\]", "", values)
+def _value_types(code: Code, value: str, offset: int) -> set[str]:
+    """The types that take part in a value. Constants may narrow if they fit, so they don't count."""
+    value = re.sub(r"\[[^\[\]]*\]", "", value)
+    if re.search(r"[=!]=", value) and not re.search(r"[-+*/?]", value):
+        return set()
     types = set()
-    for name, following in _VARIABLE.findall(values):
+    for name, following in _VARIABLE.findall(value):
         if name in _COORDINATES:
             types.add("unsigned")
         elif name in NUMBERS:
@@ -96,11 +99,11 @@ def _value_types(code: Code, values: str, offset: int) -> set[str]:
                 types.add(_element(declared))
             elif following or declared in ("", "auto") or not _is_class(code, declared):
                 types.add(f"?{name}")
-    if types and re.search(r"[-+*/]\s*\d*\.\d*(?![\w.])|\d\.\d*\s*[-+*/]", values):
+    if types and re.search(r"[-+*/]\s*\d*\.\d*(?![\w.])|\d\.\d*\s*[-+*/]", value):
         types.add("double")
-    elif types & {"int", "unsigned"} and all(re.search(r"\d\.\d*f", value) for value in values.split(",")):
+    elif types and ("float" in types or re.search(r"\d\.\d*f", value)) and not re.search(r"\bint\b", value):
         types = types - {"int", "unsigned"} | {"float"}
-    if types & {"char", "uchar", "short", "ushort"} and re.search(r"[-+*/&|^<>]", values):
+    if types & {"char", "uchar", "short", "ushort"} and re.search(r"[-+*/&|^<>]", value):
         types.add("int")
     return types
 

@@ -55,6 +55,7 @@ def test_the_runtime_is_included_once_ahead_of_the_code(tmp_path, text, expected
         "__global__ void k(float* p, int n) { float v[] = {p[0], p[n] * 2}; *p = rsqrtf(sqrt(v[1])); }\n",
         "struct P { int a, b; };\nP f(int n) { void* all[] = {&n}; long w[] = {n}; return {n, 1}; }\n",
         "struct S { float v; S() {} static const int n = 2; };\n__global__ void k() { __shared__ S s[2]; }\n",
+        "void f(float x, int i) { float v[] = {x + i, 2.0f * i}; int same[] = {x == i}; }\n",
         "void unnamed(float4) { return; }\n",
     ],
 )
