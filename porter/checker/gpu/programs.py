@@ -16,7 +16,7 @@ from porter.checker.building import Built
 from porter.checker.compiler import EMULATOR, BuildError, Cxx, emulator_digest
 from porter.checker.gpu import description, dwarf
 from porter.checker.gpu.vendors import Toolkit
-from porter.program import Program
+from porter.program import Program, Unit
 from porter.runners import hipcc, toolchains
 from porter.runners.plain_names import PlainNames
 
@@ -51,12 +51,7 @@ class _Build:
         self._is_hip = toolkit.dialect == "hip"
         self._preprocessed: dict[str, str] = {}
         self._names = PlainNames(scratch)
-        self._units = [
-            [*toolkit.compile_flags(program, unit), *self._names.arguments(unit, toolkit.suffix(unit))]
-            for unit in program.units
-        ]
-        if not self._is_hip:
-            self._units = [[word.replace("=gnu++", "=c++") for word in unit] for unit in self._units]
+        self._units = [self._arguments(unit) for unit in program.units]
         flags = ["-c", *(f"-I{folder}" for folder in toolkit.headers)]
         flags += ["-D__HIP_PLATFORM_AMD__"] * self._is_hip
         self._tracer = build_tracing(cxx, "runtime.cpp", flags, toolkit.compiler)
@@ -103,6 +98,15 @@ class _Build:
             raise
         (folder / "program.description").write_text("\n".join(self._describe(kernels)) + "\n")
         shutil.move(self._scratch / "program", folder / "program")
+
+    def _arguments(self, unit: Unit) -> list[str]:
+        named = self._names.arguments(unit, self._toolkit.suffix(unit))
+        folder = self._names.folder(unit.path.parent)
+        flags = [f"-fmacro-prefix-map={start}{folder}/=" for start in ("", "./")]  # __FILE__ as emulated
+        if not self._is_hip:
+            flags = [f"-Xcompiler={flag}" for flag in flags]
+            named = [word.replace("=gnu++", "=c++") for word in named]
+        return [*self._toolkit.compile_flags(self._program, unit), *flags, *named]
 
     def _preprocess(self, unit: Sequence[str]) -> str:
         if unit[-1] not in self._preprocessed:

@@ -205,6 +205,7 @@ void porter_attach(const PorterGpu* gpu) {
 void* porter_allocated(void* block, size_t bytes, const char* kind) {
     auto turn = take_turn();
     char* base = static_cast<char*>(block) + porter_guard_bytes;
+    wait_for_device();  // a stream may have yet to make the allocation
     // Fresh memory holds what the emulator's does, so that bytes which nothing writes compare equal.
     if (!strcmp(kind, "pinned")) {
         memset(base, 0, bytes);

@@ -51,6 +51,7 @@ int main(int argc, char**) {
     ops::scale<<<1, 4096>>>(in, out, 1);
     printf("a block too large is %s\\n", cudaGetLastError() ? "refused" : "taken");
     cudaMemcpy(host, out + 10, 8, cudaMemcpyDeviceToHost);
+    printf("%d\\n", __FILE__[0]);
     size_t pitch;
     char* rows;
     cudaMallocPitch((void**)&rows, &pitch, 10, 3);
@@ -156,7 +157,7 @@ def test_a_gpu_is_checked_against_the_emulator(plug_in, check, dialect):
     assert executors == (("nvcc", "hip-emulator") if dialect == "cuda" else ("cuda-emulator", "hipcc"))
     assert {"7 device buffers", "2 copies to the host"} <= set(result.compared)
     assert result.original.stdout == result.candidate.stdout
-    assert "refused\n7 " in result.original.stdout
+    assert "refused\n109\n7 " in result.original.stdout
 
     side = result.original if dialect == "cuda" else result.candidate
     assert side.device in ("Stand-in for NVIDIA (sm_80)", "Stand-in for AMD (gfx90a)")
