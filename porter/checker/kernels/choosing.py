@@ -106,7 +106,7 @@ def _fit(surveyor: Surveyor, recipe: Recipe, model: Fit | None = None) -> Fit:
 def _with_telling_values(surveyor: Surveyor, first: Fit, style: guessing.Style) -> Fit:
     """Two sides that both give NaN or 0 everywhere agree, and show nothing."""
     best, subject = first, first.recipe.subject
-    for bounds in guessing.FLOAT_RANGES[1:]:
+    for bounds in (bounds for bounds in guessing.FLOAT_RANGES[1:] if bounds != style.float_range):
         spec = _complete(subject, style._replace(float_range=bounds))
         if _worth(best) == (_GOOD_ENOUGH, True) or repr(spec) == repr(first.recipe.spec):
             break

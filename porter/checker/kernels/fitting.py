@@ -22,6 +22,7 @@ from porter.checker.values import Bytes
 _ROOM = 1 << 14  # elements; a multiple of it fills whole pages, so that the reach of two surveys compares
 _LARGEST_GUESS = 128 << 20  # bytes in a buffer
 _SEARCHED_THREADS = 1 << 18
+_MOST_BLOCKS = (1 << 30, 65535, 65535)
 _SLOW_SECONDS = 1.0  # a survey that takes longer is repeated as little as can be
 _FEWEST_BLOCKS = (4, 2, 2)  # along each axis of a grid that nothing bounds, by the number of axes
 
@@ -99,7 +100,7 @@ class Fitter:
 
     def _sizes(self) -> list[int]:
         numbers = self._recipe.numbers
-        return [numbers[name] for name in self._recipe.spec.sizes] or [n for n in numbers.values() if n > 3]
+        return [numbers[name] for name in self._recipe.spec.sizes] or [n for n in numbers.values() if n > 1]
 
     def _data(self, parameter: Parameter) -> Bytes:
         count = self._counts[parameter.name]
@@ -185,12 +186,18 @@ class Fitter:
         outputs = [
             one for one in self._subject.buffers if one.given.direction == "out" and one not in self._open
         ]
+        # A survey can't see a value being written over its like, so the search starts by covering these.
+        writable = [
+            self._counts[one.name]
+            for one in self._subject.buffers
+            if not one.is_const and one not in self._open
+        ]
         grid = [1, 1, 1]
         for axis in used:
             if outputs and len(used) == 1:
                 grid[axis] = -(-max(self._counts[one.name] for one in outputs) // math.prod(block))
-            elif self._sizes():
-                grid[axis] = min(-(-max(self._sizes()) // block[axis]), 65535 if axis else 1 << 30)
+            elif spans := self._sizes() + (writable if len(used) == 1 else []):
+                grid[axis] = min(-(-max(spans) // block[axis]), _MOST_BLOCKS[axis])
         for axis in used:
             grid[axis] = self._find_extent(grid, axis, outputs, _FEWEST_BLOCKS[len(used) - 1])
         return tuple(grid)
@@ -216,7 +223,7 @@ class Fitter:
         if outputs and all(first[one.name][0] == self._counts[one.name] for one in outputs):
             return start
         threads = math.prod(self._recipe.block) * math.prod(grid) // start
-        most = min(max(4 * start, _SEARCHED_THREADS // threads), 65535 if axis else 1 << 30)
+        most = min(max(4 * start, _SEARCHED_THREADS // threads), _MOST_BLOCKS[axis])
         can_be_bounded = hints.has_guards(self._subject.kernel) or self._open != self._subject.buffers
         smaller = start
         while (larger := min(4 * extent, most)) > extent and self._seconds < _SLOW_SECONDS:

@@ -43,7 +43,13 @@ class Style(NamedTuple):
     float_range: tuple[float, float] = FLOAT_RANGES[0]
 
 
-STYLES = (Style(), Style(has_round_sizes=True), Style(True, True), Style(False, True))
+STYLES = (
+    Style(),
+    Style(has_round_sizes=True),
+    Style(has_round_sizes=True, has_small_integers=True),
+    Style(has_small_integers=True),
+    Style(has_small_integers=True, float_range=FLOAT_RANGES[2]),  # for floats that serve as indices
+)
 
 
 def guess_templates(kernel: Kernel) -> Iterator[tuple[str, ...]]:

@@ -87,12 +87,14 @@ def shortfalls(choice: Choice) -> Iterator[str]:
 
 
 def unwritten_outputs(fit: Fit) -> Iterator[str]:
+    found = "" if fit.recipe.grid else ", and a larger grid adds nothing or goes out of bounds"
     for one in (one for one in fit.recipe.subject.buffers if one.given.direction == "out"):
         written = fit.written[one.name].elements if one.name in fit.written else 0
         if written < fit.counts[one.name] - fit.recipe.offset(one):
             yield (
                 f"it writes {written} of the {fit.counts[one.name]} elements of `{one.name}` with "
-                f'{fitting.describe_launch(fit.case.grid, fit.case.block)}; correct that, or say "inout"'
+                f"{fitting.describe_launch(fit.case.grid, fit.case.block)}{found}; "
+                'correct the launch or the shape, or say "inout"'
             )
 
 
