@@ -24,16 +24,26 @@ template <class T> inline bool same_bits(const T& a, const T& b) {
     return !__builtin_memcmp(&a, &b, sizeof a);
 }
 
+// The race detector sees every access but these.
+template <class T> __attribute__((no_sanitize("thread"))) inline T load_unseen(const T* address) {
+    alignas(T) char copy[sizeof(T)];  // a class's own copy constructor would be seen
+    __builtin_memcpy(copy, address, sizeof copy);
+    return *reinterpret_cast<T*>(copy);
+}
+template <class T> __attribute__((no_sanitize("thread"))) inline void store_unseen(T* address, T value) {
+    __builtin_memcpy(static_cast<void*>(address), &value, sizeof value);
+}
+
 // A thread whose update changes nothing may be waiting for another.
 template <class T> inline T replace(T* address, T value) {
-    T old = *address;
-    *address = value;
+    T old = load_unseen(address);
+    store_unseen(address, value);
     if (same_bits(old, value)) poll();
     return old;
 }
 
 template <Update update, class T> inline T atomic(T* address, Exactly<T> value) {
-    T old = replace(address, updated<update>(*address, value));
+    T old = replace(address, updated<update>(load_unseen(address), value));
     if constexpr (update == Update::Exch) {
         porter_engine::ordered_by_atomics = true;
     } else if constexpr (std::is_integral<T>::value) {
@@ -47,7 +57,8 @@ template <Update update, class T> inline T atomic(T* address, Exactly<T> value) 
 
 template <class T> inline T compare_and_swap(T* address, Exactly<T> expected, Exactly<T> value) {
     porter_engine::ordered_by_atomics = true;
-    return replace(address, same_bits(*address, expected) ? value : *address);
+    T old = load_unseen(address);
+    return replace(address, same_bits(old, expected) ? value : old);
 }
 
 template <class T> inline bool compare_exchange(T* address, T* expected, Exactly<T> value) {
@@ -58,7 +69,7 @@ template <class T> inline bool compare_exchange(T* address, T* expected, Exactly
 
 template <class T> inline T atomic_load(const volatile T* address) {
     poll();
-    return *const_cast<const T*>(address);
+    return load_unseen(const_cast<const T*>(address));
 }
 
 // The compilers' atomic builtins take volatile pointers too.

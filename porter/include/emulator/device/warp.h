@@ -7,7 +7,7 @@
 
 #include "../engine/kernel.h"
 
-inline void __syncthreads() { porter_engine::barrier(false); }
+__attribute__((always_inline)) inline void __syncthreads() { porter_engine::wait_at_barrier(); }
 inline int __syncthreads_count(int predicate) { return porter_engine::barrier(predicate != 0).agreed; }
 inline int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 inline int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }

@@ -1,6 +1,6 @@
 // The state of a running block, which the scheduler shares with the code that varies its order.
 #pragma once
-#include "fiber.h"
+#include "kernel.h"
 #include "waves.h"
 
 namespace porter_engine {
@@ -10,7 +10,7 @@ constexpr unsigned most_waves = most_threads / 32;
 struct Block {
     Wave waves[most_waves];
     Request requests[most_threads];
-    Context suspended[most_threads];
+    Suspended suspended[most_threads];
     Tally arriving, last_tally;
 };
 
@@ -24,7 +24,8 @@ struct Schedule {
     Block* block;
     Round round;
     unsigned wave_count, wave_shift;
-    uint64_t block_count;
+    uint64_t block_count, block_index;
+    uint32_t rounds, round_after_barrier;  // both wrap
 };
 extern Schedule schedule;
 

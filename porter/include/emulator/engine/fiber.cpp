@@ -6,21 +6,16 @@
 #include "device.h"
 
 #ifdef __APPLE__
-#define PORTER_SWITCH_ENTRY ".text\n.p2align 4\n.globl _porter_switch_context\n_porter_switch_context:\n"
+#define PORTER_SWITCH_ENTRY ".text\n.p2align 4\n.globl _porter_switch_stacks\n_porter_switch_stacks:\n"
 #else
 #define PORTER_SWITCH_ENTRY \
-    ".text\n.p2align 4\n.globl porter_switch_context\n.type porter_switch_context, %function\nporter_switch_context:\n"
+    ".text\n.p2align 4\n.globl porter_switch_stacks\n.type porter_switch_stacks, %function\nporter_switch_stacks:\n"
 #endif
 
-// Each saves the registers that a callee must keep, swaps stacks, and restores the other stack's.
 #if defined(__x86_64__)
-asm(PORTER_SWITCH_ENTRY
-    "pushq %rbp\n pushq %rbx\n pushq %r12\n pushq %r13\n pushq %r14\n pushq %r15\n"
-    "movq %rsp, (%rdi)\n movq %rsi, %rsp\n"
-    "popq %r15\n popq %r14\n popq %r13\n popq %r12\n popq %rbx\n popq %rbp\n"
-    "ret\n");
-constexpr int frame_words = 8, return_word = 6;  // the last word aligns the stack as a call would
+constexpr int frame_words = 1;  // aligns the stack as a call would
 #elif defined(__aarch64__)
+// Saves the registers that a callee must keep, swaps stacks, and restores the other stack's.
 asm(PORTER_SWITCH_ENTRY
     "sub sp, sp, #160\n"
     "stp x19, x20, [sp]\n stp x21, x22, [sp, #16]\n stp x23, x24, [sp, #32]\n stp x25, x26, [sp, #48]\n"
@@ -50,8 +45,10 @@ Context make_context(void (*entry)()) {
     static size_t made = 0;
     size_t stagger = made++ * (4096 + 320) % (1 << 17) / 64 * 64;
     void** frame = reinterpret_cast<void**>(static_cast<char*>(stack) + stack_bytes - stagger) - frame_words;
+#ifdef __aarch64__
     frame[return_word] = reinterpret_cast<void*>(entry);
-    return frame;
+#endif
+    return {frame, reinterpret_cast<void*>(entry), nullptr};
 }
 
 }  // namespace porter_engine

@@ -32,6 +32,9 @@ long long setting(const char* name, long long otherwise);
 
 void run_grid(const BoundKernel& kernel, const Configuration& configuration);
 
+// If set, it is called just before each launch runs, and with null after.
+extern void (*launch_observer)(const Launch*);
+
 // Names the running kernel and thread, or is empty in host code.
 std::string describe_place();
 

@@ -4,6 +4,7 @@
 
 #include "../device/vector_types.h"
 #include "device.h"
+#include "fiber.h"
 #include "host.h"
 #include "layout.h"
 #include "markers.h"
@@ -44,12 +45,13 @@ struct Instance {
     const size_t* parameter_sizes;  // and then a zero
     BoundKernel* (*bind)(void** arguments);
     const Instance* previous = nullptr;
-    bool was_launched = false;
+    uint64_t launches = 0;
 };
 bool register_instance(Instance& instance);
 
 struct BoundKernel {
     Instance* instance = nullptr;
+    bool is_straight = false;
     Argument* arguments = nullptr;
     size_t argument_count = 0;
 
@@ -62,12 +64,57 @@ struct BoundKernel {
 // Threads below this threadIdx.x can start with no bookkeeping, because no thread of the block has waited.
 extern unsigned quick_start_limit;
 bool finish_thread();
+bool start_next_block();
 
 inline bool start_next_thread() {
     if (threadIdx.x + 1 >= quick_start_limit) return finish_thread();
     ++threadIdx.x;
     ++running.rank;
     return true;
+}
+
+struct Suspended {
+    Context context;
+    Level* level;
+    uint3 index;
+    unsigned rank;
+
+    void make_running() const {
+        threadIdx = index;
+        running.rank = rank;
+        innermost_level = level;
+    }
+};
+
+// While a whole block goes from one barrier to the next, each thread hands over to the following one with no
+// bookkeeping. The scheduler catches up when a thread does anything else. Both are null at other times.
+extern Suspended *marching, *last_marching;
+
+__attribute__((always_inline)) inline void wait_at_barrier() {
+    Suspended* own = marching;
+    if (__builtin_expect(own == last_marching, 0)) return void(barrier(false));
+    own->level = innermost_level;
+    marching = own + 1;
+    own[1].make_running();
+    switch_context(&own->context, &own[1].context);
+}
+
+// The tag of a kernel that never waits and alone reads threadIdx. Its body takes the indices as parameters,
+// so that the compiler can keep them and the arguments in registers across threads.
+struct Straight {};
+
+// Set while such a kernel's blocks run as plain loops, which leave the global threadIdx behind.
+extern bool runs_in_rows;
+constexpr unsigned most_threads = 1024;
+
+template <class Body, class... Parameters> void run_block_in_rows(Body body, Parameters... arguments) {
+    const uint3 block = blockIdx;
+    const dim3 size = blockDim, grid = gridDim;
+    for (unsigned z = 0; z < size.z; ++z) {
+        for (unsigned y = 0; y < size.y; ++y) {
+            for (unsigned x = 0; x < size.x; ++x) body(uint3{x, y, z}, block, size, grid, arguments...);
+        }
+    }
 }
 
 template <size_t Index, class T> struct Stored {
@@ -83,24 +130,35 @@ template <size_t Index, class T> struct Stored {
     }
 };
 
-template <class Body, class Indices, class... Parameters> struct Bound;
+template <class Tag, class Body, class Indices, class... Parameters> struct Bound;
 
-template <class Body, size_t... I, class... Parameters>
-struct Bound<Body, std::index_sequence<I...>, Parameters...> final : BoundKernel, Stored<I, Parameters>... {
+template <class Tag, class Body, size_t... I, class... Parameters>
+struct Bound<Tag, Body, std::index_sequence<I...>, Parameters...> final : BoundKernel, Stored<I, Parameters>... {
     Body body;
 
     // A launch by address passes nothing in `given`, and has its arguments in `erased`.
     Bound(Body kernel_body, void** erased, std::remove_reference_t<Parameters>*... given)
         : Stored<I, Parameters>{*(erased ? static_cast<decltype(given)>(erased[I]) : given)}..., body(kernel_body) {
+        is_straight = std::is_base_of_v<Straight, Tag>;
         argument_count = sizeof...(I);
         arguments = new Argument[sizeof...(I) + 1]{Stored<I, Parameters>::describe()...};
     }
 
     void run_threads() const override {
         Bound& self = const_cast<Bound&>(*this);
-        do {
-            body(static_cast<Stored<I, Parameters>&>(self).value...);
-        } while (start_next_thread());
+        if constexpr (!std::is_base_of_v<Straight, Tag>) {
+            do {
+                body(static_cast<Stored<I, Parameters>&>(self).value...);
+            } while (start_next_thread());
+        } else if (runs_in_rows) {
+            do {
+                run_block_in_rows<Body, Parameters...>(body, static_cast<Stored<I, Parameters>&>(self).value...);
+            } while (start_next_block());
+        } else {
+            do {
+                body(threadIdx, blockIdx, blockDim, gridDim, static_cast<Stored<I, Parameters>&>(self).value...);
+            } while (start_next_thread());
+        }
     }
 };
 
@@ -113,7 +171,7 @@ template <class Tag, class Body, class... Parameters> struct Instantiation {
         // The body captures nothing, but before C++20 it still has no default constructor.
         const char nothing = 0;
         const Body body = reinterpret_cast<const Body&>(nothing);
-        auto bound = new Bound<Body, std::index_sequence_for<Parameters...>, Parameters...>(body, erased, given...);
+        auto bound = new Bound<Tag, Body, std::index_sequence_for<Parameters...>, Parameters...>(body, erased, given...);
         bound->instance = &instance();
         (void)is_registered;
         return bound;
@@ -135,17 +193,6 @@ template <class Tag, class Body, class... Parameters> struct Instantiation {
 template <class... Parameters> struct Kernel {
     template <class Tag, class Body> static void launch(Tag, Body, std::remove_reference_t<Parameters>*... given) {
         submit_bound(Instantiation<Tag, Body, Parameters...>::bind(take_erased_arguments(), given...));
-    }
-
-    // For a rewriter that gives no tag. Such a kernel can't be replayed.
-    struct Untagged {
-        static Identity identity() { return {"", "", 0}; }
-    };
-    template <class Body>
-    static void launch(const char* name, const char* parameters, unsigned max_threads, Body body,
-                       std::remove_reference_t<Parameters>*... given) {
-        Instantiation<Untagged, Body, Parameters...>::instance().identity = {name, parameters, max_threads};
-        launch(Untagged(), body, given...);
     }
 };
 

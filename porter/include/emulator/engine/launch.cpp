@@ -15,6 +15,7 @@
 namespace porter_engine {
 
 bool ordered_by_atomics;
+void (*launch_observer)(const Launch*);
 thread_local bool in_kernel;
 
 namespace {
@@ -97,9 +98,11 @@ void run_timed(const Launch& launch) {
     running_name = launch.name;
     launch_printed = ordered_by_atomics = false;
     in_kernel = true;
+    if (launch_observer) launch_observer(&launch);
     uint64_t start = real_nanoseconds();
     run_grid(*launch.kernel, launch.configuration);
     write(event("timing").add("nanoseconds", real_nanoseconds() - start).add("how", "clock"));
+    if (launch_observer) launch_observer(nullptr);
     in_kernel = false;
     close_shared_memory(launch.name);
     static auto& reported = *new std::set<std::string>;
@@ -183,7 +186,7 @@ void execute(const Launch& launch) {
     if (capture_if_wanted(launch)) stop_early();
     const BoundKernel& kernel = *launch.kernel;
     const Configuration& configuration = launch.configuration;
-    const bool first = !std::exchange(kernel.instance->was_launched, true);
+    const bool first = !kernel.instance->launches++;
     std::vector<Allocation*> given;
     Record record = event("launch").add("kernel", launch.name);
     record.add_json("grid", to_json(configuration.grid)).add_json("block", to_json(configuration.block));
@@ -219,7 +222,8 @@ int note_printing() {
 std::string describe_place() {
     if (!in_kernel) return "";
     auto text = [](const uint3& index) { return to_json({index.x, index.y, index.z}); };
-    return std::string("in kernel ") + running_name + ", block " + text(blockIdx) + ", thread " + text(threadIdx);
+    std::string place = std::string("in kernel ") + running_name + ", block " + text(blockIdx);
+    return runs_in_rows ? place : place + ", thread " + text(threadIdx);
 }
 
 }  // namespace porter_engine

@@ -151,6 +151,7 @@ void advance_all_waves(Resident& block) {
 // Whether any thread was at the barrier.
 bool open_barrier(Resident& block) {
     block.last_tally = std::exchange(block.arriving, {});
+    schedule.round_after_barrier = schedule.rounds;
     uint64_t any = 0;
     for (unsigned wave = 0; wave < schedule.wave_count; ++wave) {
         any |= block.ready[wave] = std::exchange(block.waves[wave].at_barrier, 0);

@@ -19,6 +19,8 @@ Running running;
 Level* innermost_level;
 unsigned quick_start_limit;
 Schedule schedule;
+Suspended *marching, *last_marching;
+bool runs_in_rows;
 
 namespace {
 
@@ -28,7 +30,8 @@ uint64_t blocks_started;
 Block only_block;
 bool first_round;  // of the ascending order, in which threads start without being in the round
 
-Context host, successor;
+Context host;
+const Context* successor;
 Context idle[2 * most_threads + 1];
 unsigned idle_count;
 
@@ -44,24 +47,35 @@ void start_thread(unsigned rank) {
     innermost_level = nullptr;
 }
 
-bool start_thread_if_any() {
+inline bool start_thread_if_any() {
     if (!first_round || running.rank == running.block_size - 1) return first_round = false;
-    start_thread(running.rank + 1);
+    ++running.rank;
+    innermost_level = nullptr;
+    if (++threadIdx.x < blockDim.x) return true;
+    threadIdx.x = 0;
+    if (++threadIdx.y < blockDim.y) return true;
+    threadIdx.y = 0;
+    ++threadIdx.z;
     return true;
 }
 
-bool start_block_if_any() {
-    if (is_varied || blocks_started == schedule.block_count) return false;
-    enter_block(blocks_started++);
-    first_round = true;
-    quick_start_limit = blockDim.x;
-    start_thread(0);
-    return true;
+// Books the threads that have marched to the next barrier, which are all those before the running one.
+void stop_marching() {
+    const unsigned arrived = running.rank, whole_waves = arrived >> schedule.wave_shift;
+    Block& block = *schedule.block;
+    for (unsigned wave = 0; wave < whole_waves; ++wave) {
+        block.waves[wave].at_barrier = UINT64_MAX >> (64 - running.wave_size);
+    }
+    block.waves[whole_waves].at_barrier = (uint64_t(1) << lane()) - 1;
+    block.arriving.arrived += arrived;
+    schedule.round.cursor = arrived + 1;
+    marching = last_marching = nullptr;
 }
 
 // The round stays empty when the block is done.
 void plan_round() {
     schedule.round.length = schedule.round.cursor = 0;
+    ++schedule.rounds;
     forget_answers();
     if (is_varied) return plan_varied_round();
     Block& block = *schedule.block;
@@ -70,6 +84,11 @@ void plan_round() {
     }
     if (schedule.round.length) return;
     block.last_tally = std::exchange(block.arriving, {});
+    schedule.round_after_barrier = schedule.rounds;
+    if (block.last_tally.arrived == running.block_size) {
+        marching = block.suspended;
+        last_marching = marching + running.block_size - 1;
+    }
     for (unsigned wave = 0; wave < schedule.wave_count; ++wave) {
         enqueue_lanes(wave, std::exchange(block.waves[wave].at_barrier, 0));
     }
@@ -81,49 +100,55 @@ bool has_thread_in_round() {
     return round.cursor < round.length;
 }
 
-// Where the round's next thread is suspended, or null if it is new and has been made the running one.
-Context* take_from_round() {
+// Makes the round's next thread the running one. Returns where it is suspended, or null if it is new.
+inline const Context* take_from_round() {
     unsigned rank = schedule.round.ranks[schedule.round.cursor++];
-    if (rank < Round::unstarted) return &schedule.block->suspended[rank];
-    start_thread(rank - Round::unstarted);
-    return nullptr;
+    if (rank >= Round::unstarted) return start_thread(rank - Round::unstarted), nullptr;
+    const Suspended& thread = schedule.block->suspended[rank];
+    thread.make_running();
+    return &thread.context;
 }
 
 [[noreturn]] void serve() {
     for (;;) {
         kernel->run_threads();
-        porter_switch_context(&idle[idle_count++], successor);
+        switch_context(&idle[idle_count++], successor);
     }
 }
 
-Context idle_stack() { return idle_count ? idle[--idle_count] : make_context(serve); }
+inline const Context* idle_stack() {
+    if (!idle_count) idle[idle_count++] = make_context(serve);
+    return &idle[--idle_count];
+}
 
-inline void wait(uint64_t Wave::*reason) {
+__attribute__((always_inline)) inline void wait(uint64_t Wave::*reason) {
+    if (marching) stop_marching();
     const unsigned rank = running.rank;
-    const uint3 index = threadIdx;
-    Level* const level = innermost_level;
-    Context* const own = &schedule.block->suspended[rank];
+    Suspended& own = schedule.block->suspended[rank];
+    own.level = innermost_level;
+    own.rank = rank;
+    // Field by field, as they were stored: a wider load would stall.
+    const volatile uint3& index = threadIdx;
+    own.index = {index.x, index.y, index.z};
     schedule.block->waves[rank >> schedule.wave_shift].*reason |= uint64_t(1) << lane();
     quick_start_limit = 0;
-    Context* next = nullptr;
+    const Context* next = nullptr;
     if (!start_thread_if_any()) {
         if (schedule.round.cursor == schedule.round.length) plan_round();
         next = take_from_round();
     }
-    if (next != own) porter_switch_context(own, next ? *next : idle_stack());
-    running.rank = rank;
-    threadIdx = index;
-    innermost_level = level;
+    switch_context(&own.context, next ? next : idle_stack());
 }
 
-Request& wait_at_position(uint64_t Wave::*reason, uint64_t value) {
+inline Request& wait_at_position(uint64_t Wave::*reason, uint64_t value) {
     Request& request = schedule.block->requests[running.rank];
     request = {innermost_level ? innermost_level->key() : 0, value, innermost_level, nullptr};
     wait(reason);
     return request;
 }
 
-void require_kernel() {
+inline void require_kernel() {
+    if (runs_in_rows) unsupported("a wait in a kernel that seemed to have none");
     if (!in_kernel) fault("host code called a function that only device code may call");
 }
 
@@ -131,6 +156,8 @@ void require_kernel() {
 
 void enter_block(uint64_t index) {
     blockIdx = coordinates(index, gridDim);
+    schedule.block_index = index;
+    schedule.round_after_barrier = ++schedule.rounds;
     if (poisons) poison_shared_memory();
 }
 
@@ -138,6 +165,11 @@ void enqueue_lanes(unsigned wave, uint64_t lanes, unsigned flags) {
     Round& round = schedule.round;
     const unsigned first = wave << schedule.wave_shift | flags;
     unsigned* end = round.ranks + round.length;
+    if (lanes == UINT32_MAX || lanes == UINT64_MAX) {
+        for (unsigned half = 0; lanes; half += 32, lanes >>= 32, end += 32) {
+            for (unsigned lane = 0; lane < 32; ++lane) end[lane] = first + half + lane;
+        }
+    }
     for (; lanes; lanes &= lanes - 1) *end++ = first | __builtin_ctzll(lanes);
     round.length = end - round.ranks;
 }
@@ -149,15 +181,22 @@ void settle_wave(unsigned wave) {
     enqueue_lanes(wave, released ? released : release_stuck_meeting(waiting, requests));
 }
 
+bool start_next_block() {
+    successor = &host;
+    if (is_varied || blocks_started == schedule.block_count) return false;
+    enter_block(blocks_started++);
+    first_round = true;
+    quick_start_limit = blockDim.x;
+    start_thread(0);
+    return true;
+}
+
 bool finish_thread() {
+    if (marching) stop_marching();
     if (start_thread_if_any()) return true;
-    if (has_thread_in_round()) {
-        Context* next = take_from_round();
-        if (next) successor = *next;
-        return !next;
-    }
-    successor = host;
-    return start_block_if_any();
+    if (!has_thread_in_round()) return start_next_block();
+    successor = take_from_round();
+    return !successor;
 }
 
 void run_grid(const BoundKernel& bound, const Configuration& configuration) {
@@ -175,8 +214,13 @@ void run_grid(const BoundKernel& bound, const Configuration& configuration) {
     schedule.block_count = uint64_t(grid.x) * grid.y * grid.z;
     schedule.block = &only_block;
     blocks_started = 0;
+    forget_hung_polls();
+    // A small grid has little to gain, and a fault in it can then name its thread.
+    runs_in_rows = bound.is_straight && !is_varied && !launch_observer &&
+                   schedule.block_count * running.block_size >= 1 << 14;
     if (is_varied) start_varied_grid();
-    if (is_varied ? finish_thread() : start_block_if_any()) porter_switch_context(&host, idle_stack());
+    if (is_varied ? finish_thread() : start_next_block()) switch_context(&host, idle_stack());
+    runs_in_rows = false;
 }
 
 Gathered meet(uint64_t mask, uint64_t value) {

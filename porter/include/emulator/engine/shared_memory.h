@@ -13,6 +13,9 @@ void close_shared_memory(const char* kernel);
 // Before a block, for PORTER_POISON_FRESH.
 void poison_shared_memory();
 
+// The start of the variable or of dynamic shared memory, or null for any other address.
+const char* shared_variable_holding(const char* address);
+
 std::vector<char> save_shared_memory();
 void restore_shared_memory(const std::vector<char>& saved);
 

@@ -17,26 +17,30 @@ struct Answer {
 Answer answers[most_threads];
 unsigned answers_used;
 
-constexpr unsigned most_rounds_polled = 1 << 16;
+constexpr unsigned most_rounds_polled = 1 << 16, most_rounds_polled_again = 1 << 6;
+bool polling_has_hung;  // in this launch, so its other polls are likely to as well
 
 unsigned first_lane(uint64_t lanes) { return __builtin_ctzll(lanes); }
 
 uint64_t lanes_with_key(uint64_t lanes, const Request* requests, uint64_t key) {
     uint64_t found = 0;
-    for (; lanes; lanes &= lanes - 1) found |= uint64_t(requests[first_lane(lanes)].key == key) << first_lane(lanes);
+    for (; lanes; lanes &= lanes - 1) {
+        if (requests[first_lane(lanes)].key == key) found |= lanes & -lanes;
+    }
     return found;
 }
 
 void answer(uint64_t group, Request* requests) {
     Answer& answer = answers[answers_used++];
-    if (__builtin_popcountll(group) != 64) memset(answer.values, 0, sizeof answer.values);
-    answer.gathered = {group, 0, answer.values};
-    for (; group; group &= group - 1) {
-        unsigned lane = first_lane(group);
+    if (unsigned(__builtin_popcountll(group)) != wave_size()) memset(answer.values, 0, sizeof answer.values);
+    uint64_t votes = 0;
+    for (uint64_t left = group; left; left &= left - 1) {
+        unsigned lane = first_lane(left);
         answer.values[lane] = requests[lane].value;
-        answer.gathered.votes |= uint64_t(requests[lane].value != 0) << lane;
+        votes |= uint64_t(requests[lane].value != 0) << lane;
         requests[lane].answer = &answer.gathered;
     }
+    answer.gathered = {group, votes, answer.values};
 }
 
 void trace_path(const Level* level, std::vector<uint64_t>& path) {
@@ -82,7 +86,8 @@ uint64_t release_earliest(Wave& wave, Request* requests) {
     uint64_t group = earliest_of(placed, requests);
     bool only_polls = !(group & wave.converging);
     wave.rounds_polled = only_polls && group != placed ? wave.rounds_polled + 1 : 0;
-    if (wave.rounds_polled > most_rounds_polled) {
+    if (wave.rounds_polled > (polling_has_hung ? most_rounds_polled_again : most_rounds_polled)) {
+        polling_has_hung = true;
         record_hazard("lanes poll for other lanes of their own wave, which hangs hardware that runs a wave in step");
         wave.rounds_polled = 0;
         group = earliest_of(placed & ~group, requests);
@@ -94,6 +99,8 @@ uint64_t release_earliest(Wave& wave, Request* requests) {
 }
 
 }  // namespace
+
+void forget_hung_polls() { polling_has_hung = false; }
 
 void forget_answers() { answers_used = 0; }
 

@@ -1,11 +1,8 @@
 // Decides which waiting lanes of a wave go on together.
 #pragma once
-#include "device.h"
-#include "position.h"
+#include "kernel.h"
 
 namespace porter_engine {
-
-constexpr unsigned most_threads = 1024;
 
 // What a waiting thread asked for, and then what it got.
 struct Request {
@@ -22,6 +19,9 @@ struct Wave {
 
     uint64_t short_of_barrier() const { return meeting | converging | stepping | paused; }
 };
+
+// Before each launch.
+void forget_hung_polls();
 
 // Frees the answers of the round before.
 void forget_answers();

@@ -30,9 +30,9 @@ def build(tmp_path_factory):
     """Builds a source for the emulator, and gives a function that runs it with the fields of a Probe."""
     root, numbers = tmp_path_factory.mktemp("runs"), itertools.count()
 
-    def make(source, dialect="cuda"):
+    def make(source, dialect="cuda", finds_races=False):
         program = Program("main", source.parent, (Unit(source, dialect, ()),))
-        command = Builder(compiler.find(), program, dialect).build(32).command
+        command = Builder(compiler.find(), program, dialect, finds_races=finds_races).build(32).command
 
         def run(*arguments, environment=None, **probe):
             folder = root / str(next(numbers))
