@@ -9,6 +9,7 @@ from pathlib import Path
 from porter.checker.checking import check_programs, not_run
 from porter.checker.kernels.planning import WHOLE_PROGRAM, Plan, plan
 from porter.checker.kernels.spec import Spec
+from porter.checker.kernels.wording import OPEN_GRID
 from porter.checker.kernels.wrapping import wrap
 from porter.checker.options import Options
 from porter.checker.running import scratch_folder
@@ -41,10 +42,13 @@ def check_kernels(
 def merge(plans: Sequence[Plan], results: Mapping[str, CheckResult]) -> CheckResult:
     """`results` has one for each plan with trials. The verdict is that of the kernel that fared worst."""
     merged = _merge({one.kernel: _result_of(one, results) for one in plans})
-    if not plans[0].left_out:
-        return merged
-    partial = f"{', '.join(one.kernel for one in plans)} alone"
-    return replace(merged, partial=partial, never_launched=(*merged.never_launched, *plans[0].left_out))
+    left_out = plans[0].left_out
+    parts = [f"{', '.join(one.kernel for one in plans)} alone"] * bool(left_out)
+    if any(warning.endswith(OPEN_GRID) for one in plans for warning in one.warnings):
+        parts.append("a few blocks of an unknown grid")
+    return replace(
+        merged, partial="; ".join(parts) or merged.partial, never_launched=(*merged.never_launched, *left_out)
+    )
 
 
 def _merge(each: Mapping[str, CheckResult]) -> CheckResult:

@@ -13,6 +13,8 @@ from porter.checker.kernels.signatures import Kernel
 from porter.checker.kernels.spec import VERSION, Argument, Scalar, as_key
 from porter.checker.kernels.surveying import Obstacle
 
+OPEN_GRID = "may write only part of its output; a spec can give the grid"  # ends a warning
+
 _SPEC_HEAD = f"""\
 # A launch spec for `porter check --spec`. These values are porter's guesses: correct them.
 # What you leave out is inferred. A text such as "ceil_div(n, 256)" is an expression over sizes and
@@ -67,7 +69,7 @@ def shortfalls(choice: Choice) -> Iterator[str]:
     for axis, most in fit.unbounded.items():
         yield (
             f"more blocks in {'xyz'[axis]} touch more memory ({most} were tried), so the "
-            f"{fit.case.grid[axis]} here may write only part of its output; a spec can give the grid"
+            f"{fit.case.grid[axis]} here {OPEN_GRID}"
         )
     results = {one.name: numbers for one, numbers in fit.results()}
     for one in fit.recipe.subject.buffers:

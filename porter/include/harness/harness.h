@@ -48,7 +48,8 @@ inline void upload(Case& given, const Variable* variable) {
                 require(PORTER_HARNESS_API(Malloc)(&memory, item.bytes), "can't allocate a buffer: ");
                 item.place_at(static_cast<char*>(memory));
             }
-            require(PORTER_HARNESS_API(Memcpy)(item.base, item.data, item.bytes, inward), "can't fill a buffer: ");
+            require(PORTER_HARNESS_API(Memcpy)(item.base, item.data, item.bytes, inward),
+                    "can't fill a buffer: ");
         } else if (item.kind == Kind::variable) {
             const void* symbol = variable++->symbol;
             if (!item.bytes) continue;
@@ -120,8 +121,9 @@ public:
         }
 #endif
         if (is_describing_ || number != given_.number) return;
-        const Slot slots[] = {{std::is_pointer<Parameters>::value ? Kind::buffer : Kind::value, sizeof(Parameters)}...,
-                              {Kind::variable, sizeof(Variables)}..., {}};
+        const Slot slots[] = {
+            {std::is_pointer<Parameters>::value ? Kind::buffer : Kind::value, sizeof(Parameters)}...,
+            {Kind::variable, sizeof(Variables)}..., {}};
         const Variable variables[] = {{(const void*)&used, sizeof(Variables)}..., {}};
         require_fit(given_, slots);
         take({(void (*)())kernel, launch_erased<Parameters...>}, variables);

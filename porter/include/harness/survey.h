@@ -1,4 +1,4 @@
-// Tells the planner what the original's kernels take, and what a launch touches. Only the emulator builds this.
+// Tells the planner what kernels take, and what a launch touches. Only the emulator builds this.
 //
 // Each buffer lies amid a wide stretch of protected pages, and is protected itself. A fault notes how far the
 // kernel has reached, and lets it go on.
@@ -14,7 +14,8 @@ template <class Type> void describe_target(const char* role) {
     const char* sort = std::is_same_v<Element, bool> ? "bool" : std::is_enum_v<Element> ? "enum" : "other";
     const char* layout = porter_engine::layout_of<Type>();
     size_t bytes = 0;
-    if constexpr (std::is_object_v<Type> && porter_engine::reflection::is_complete<Type>) bytes = sizeof(Type);
+    if constexpr (std::is_object_v<Type> && porter_engine::reflection::is_complete<Type>)
+        bytes = sizeof(Type);
     printf("porter %s %zu %s %s\n", role, bytes, sort, layout ? layout : "");
 }
 
@@ -50,11 +51,13 @@ inline void note_fault(int signal_number, siginfo_t* fault, void*) {
         int64_t page = at & -page_bytes, from = page < 0 ? page : 0;
         if (mprotect(buffer->page_zero + from, page + page_bytes - from, PROT_READ | PROT_WRITE)) break;
         buffer->is_underrun |= at < buffer->start;
-        if (at - buffer->start > buffer->furthest) buffer->furthest = at - buffer->start;
-        if (page + page_bytes - buffer->start > buffer->opened) buffer->opened = page + page_bytes - buffer->start;
+        const int64_t offset = at - buffer->start, page_end = page + page_bytes - buffer->start;
+        if (offset > buffer->furthest) buffer->furthest = offset;
+        if (page_end > buffer->opened) buffer->opened = page_end;
         return;
     }
-    sigaction(signal_number, &former_actions[signal_number == SIGBUS], nullptr);  // a real crash: let it recur
+    // A real crash, which recurs for the engine to report.
+    sigaction(signal_number, &former_actions[signal_number == SIGBUS], nullptr);
 }
 
 // With an alignment, the buffer ends as near to a page's end as that allows. With 0, it starts a page.
@@ -62,7 +65,8 @@ inline void watch(Item& item, Watched& buffer, int64_t alignment) {
     buffer.bytes = int64_t(item.bytes);
     buffer.start = alignment ? -buffer.bytes & (page_bytes - 1) & -alignment : 0;
     size_t span = buffer.start + item.bytes + 1;
-    void* room = mmap(nullptr, span + 2 * Watched::margin, PROT_NONE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    constexpr int anonymous = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
+    void* room = mmap(nullptr, span + 2 * Watched::margin, PROT_NONE, anonymous, -1, 0);
     if (room == MAP_FAILED) fail("no address space is left for ", item.name);
     buffer.page_zero = static_cast<char*>(room) + Watched::margin;
     item.place_at(buffer.page_zero + buffer.start);
@@ -100,7 +104,8 @@ inline void survey(Case& given, const Launcher& launch, const Variable* variable
     for (Item& item : given) {
         if (item.kind == Kind::value) continue;
         Watched& buffer = watched[&item - given.items];
-        if (!buffer.page_zero && memcmp(item.base, item.data, buffer.bytes)) buffer.furthest = buffer.bytes - 1;
+        if (!buffer.page_zero && memcmp(item.base, item.data, buffer.bytes))
+            buffer.furthest = buffer.bytes - 1;
         if (buffer.page_zero) mprotect(buffer.page_zero, buffer.start + buffer.bytes, PROT_READ);
         const int64_t head[] = {buffer.furthest, buffer.opened, buffer.is_underrun, buffer.bytes};
         fwrite(head, sizeof head, 1, report);

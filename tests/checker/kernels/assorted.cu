@@ -27,9 +27,10 @@ __global__ void product(const float* a, const float* b, float* c, int M, int N, 
 
 __global__ void transpose(const float* in, float* out, int n) {
     __shared__ float tile[TILE][TILE + 1];
-    tile[threadIdx.y][threadIdx.x] = in[(blockIdx.y * TILE + threadIdx.y) * n + blockIdx.x * TILE + threadIdx.x];
+    int x = threadIdx.x, y = threadIdx.y;
+    tile[y][x] = in[(blockIdx.y * TILE + y) * n + blockIdx.x * TILE + x];
     __syncthreads();
-    out[(blockIdx.x * TILE + threadIdx.y) * n + blockIdx.y * TILE + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+    out[(blockIdx.x * TILE + y) * n + blockIdx.y * TILE + x] = tile[x][y];
 }
 
 namespace ops {
@@ -48,11 +49,12 @@ template <typename T> __global__ void total(const T* in, T* out, size_t n) {
 
 template <typename T> __global__ void parity(const T* in, T* out) { out[threadIdx.x] = in[threadIdx.x] & 1; }
 
-template <int Width> __global__ void __launch_bounds__(Width) ramp(int* out) { out[threadIdx.x] = threadIdx.x; }
+template <int Width> __global__ void __launch_bounds__(Width) ramp(int* out) { out[threadIdx.x] = 1; }
 template __global__ void ramp<48>(int*);
 
 __global__ void gather(const half* in, const int* index, half* out, int n) {
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) out[i] = in[index[i]];
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x)
+        out[i] = in[index[i]];
 }
 
 __device__ float tap(int k) { return taps[k]; }

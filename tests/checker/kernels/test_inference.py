@@ -6,6 +6,7 @@ import pytest
 from porter.checker import Options, kernels
 from porter.checker.kernels import cases
 from porter.program import Program, Unit
+from porter.verdict import CheckResult, Side
 
 SOURCE = Path(__file__).with_name("assorted.cu")
 
@@ -74,6 +75,9 @@ def test_every_guess_is_said(plans):
 def test_output_that_is_written_in_part_is_said_to_be(plans):
     assert plans["blur"].warnings == ("it writes only 996 of the 998 elements of `out`",)
     assert "only part of its output" in plans["unguarded"].warnings[0]
+    ran = Side("emulator", "cpu", None, 0, launches=1)
+    merged = kernels.merge([plans["unguarded"]], {"unguarded": CheckResult("match", ran, ran)})
+    assert merged.partial == "a few blocks of an unknown grid"
 
 
 @pytest.mark.parametrize(
