@@ -27,7 +27,8 @@ struct Arena {
 
     // Maps fresh zero pages, which take no memory until they are written.
     bool map(size_t from, size_t to) {
-        if (mmap(base + from, to - from, PROT_READ | PROT_WRITE, anonymous | MAP_FIXED, -1, 0) == MAP_FAILED) return false;
+        if (mmap(base + from, to - from, PROT_READ | PROT_WRITE, anonymous | MAP_FIXED, -1, 0) == MAP_FAILED)
+            return false;
 #ifdef MADV_HUGEPAGE
         madvise(base + from, to - from, MADV_HUGEPAGE);
 #endif
@@ -52,7 +53,8 @@ struct Arena {
 
 Arena& arena() {
     static Arena& only = *new Arena;
-    if (only.base == MAP_FAILED) unsupported("64 GB of address space, which this machine refuses (see ulimit -v)");
+    if (only.base == MAP_FAILED)
+        unsupported("64 GB of address space, which this machine refuses (see ulimit -v)");
     return only;
 }
 
@@ -73,7 +75,8 @@ char* take_from_arena(size_t bytes) {
 bool is_in_arena(uint64_t address) { return address - uint64_t(arena().base) < arena_bytes; }
 
 bool claim_in_arena(char* block, size_t bytes) {
-    if (!is_in_arena(uint64_t(block)) || block < arena().base + slack_bytes || bytes > arena_bytes) return false;
+    if (!is_in_arena(uint64_t(block)) || block < arena().base + slack_bytes || bytes > arena_bytes)
+        return false;
     return arena().extend_to(block - arena().base + footprint(bytes));
 }
 

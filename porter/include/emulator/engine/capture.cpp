@@ -41,13 +41,16 @@ bool is_host_address(uint64_t word) {
     static void* const on_heap = malloc(1);
     static void* const mapped = mmap(nullptr, page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
     const uint64_t landmarks[] = {uint64_t(&page), uint64_t(on_heap), uint64_t(mapped), uint64_t(&word)};
-    auto is_near = [word](uint64_t landmark) { return word - (landmark - foreign_reach) < 2 * foreign_reach; };
+    auto is_near = [word](uint64_t landmark) {
+        return word - (landmark - foreign_reach) < 2 * foreign_reach;
+    };
     return word >> 32 && std::any_of(std::begin(landmarks), std::end(landmarks), is_near) &&
            !allocation_behind(word) && !msync(reinterpret_cast<void*>(word / page * page), 1, MS_ASYNC);
 }
 
 bool may_hold_pointers(const char* layout) {
-    return !layout || !strncmp(layout, "1:", 2) || strstr(layout, "p8") || strstr(layout, "u8") || strstr(layout, "i8");
+    return !layout || !strncmp(layout, "1:", 2) || strstr(layout, "p8") || strstr(layout, "u8") ||
+           strstr(layout, "i8");
 }
 
 class LaunchWriter {
@@ -99,10 +102,12 @@ private:
         const auto& [grid, block, shared_bytes, stream] = launch_.configuration;
         header_ << "porter-launch version=" << saved_launch_version << "\nlaunch kernel=" << launch_.name
                 << " number=" << launch_count + 1 << " grid=" << grid.x << ',' << grid.y << ',' << grid.z
-                << " block=" << block.x << ',' << block.y << ',' << block.z << " shared_bytes=" << shared_bytes
-                << " parameters=" << kernel_.instance->identity.parameters << '\n';
+                << " block=" << block.x << ',' << block.y << ',' << block.z
+                << " shared_bytes=" << shared_bytes << " parameters=" << kernel_.instance->identity.parameters
+                << '\n';
         for (const Instance* peer : instances_named(launch_.name)) {
-            header_ << "instance signature=" << peer->signature << " launched=" << (peer == kernel_.instance) << '\n';
+            header_ << "instance signature=" << peer->signature << " launched=" << (peer == kernel_.instance)
+                    << '\n';
         }
     }
 
@@ -114,7 +119,8 @@ private:
             if (argument.pointee_layout) header_ << " points_to=" << argument.pointee_layout;
             add_data({value, argument.bytes, true});
             header_ << '\n';
-            for (size_t at = 0; at + 8 <= argument.bytes; at += 8) follow(word_at(value + at), argument.pointee_layout);
+            for (size_t at = 0; at + 8 <= argument.bytes; at += 8)
+                follow(word_at(value + at), argument.pointee_layout);
         }
     }
 
@@ -126,7 +132,8 @@ private:
         }
         if (!std::count(buffers_.begin(), buffers_.end(), buffer)) buffers_.push_back(buffer);
         bool is_bytes = layout && !strncmp(layout, "1:", 2) && buffer->layout;
-        if (layout && !is_bytes && (word - uint64_t(buffer->base)) % atoi(layout) == 0) layouts_[buffer] = layout;
+        if (layout && !is_bytes && (word - uint64_t(buffer->base)) % atoi(layout) == 0)
+            layouts_[buffer] = layout;
     }
 
     void describe_memory() {
@@ -146,7 +153,8 @@ private:
         const char* layout = layouts_.count(&buffer) ? layouts_[&buffer] : buffer.layout;
         header_ << (buffer.variable ? "variable" : buffer.in_arena ? "buffer" : "registered");
         if (buffer.variable) header_ << " name=" << buffer.variable;
-        header_ << " kind=" << name_of(buffer.kind) << " address=" << uint64_t(buffer.base) << " bytes=" << buffer.bytes;
+        header_ << " kind=" << name_of(buffer.kind) << " address=" << uint64_t(buffer.base)
+                << " bytes=" << buffer.bytes;
         if (layout) header_ << " layout=" << layout;
         // A variable that still has its initial value is left to the program that replays: that is its code.
         if (!buffer.variable || hash_bytes(buffer.base, buffer.bytes) != buffer.initial_hash) {
@@ -169,10 +177,12 @@ private:
 const char* save_within_budget(Capturing& state, const Launch& launch, bool is_repeat) {
     const LaunchWriter writer(launch);
     // Repeats leave room for the kernels that come later.
-    if (state.used + writer.bytes() > state.budget / (is_repeat ? 2 : 1)) return "its memory exceeds the budget";
+    if (state.used + writer.bytes() > state.budget / (is_repeat ? 2 : 1))
+        return "its memory exceeds the budget";
     const std::string folder = getenv("PORTER_TRACE") + std::string("/captures");
     mkdir(folder.c_str(), 0777);
-    if (!writer.save(folder + "/" + std::to_string(launch_count + 1) + ".launch")) return "it could not be written";
+    if (!writer.save(folder + "/" + std::to_string(launch_count + 1) + ".launch"))
+        return "it could not be written";
     state.used += writer.bytes();
     return nullptr;
 }

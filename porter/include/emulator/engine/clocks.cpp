@@ -116,7 +116,8 @@ PORTER_REPLACES void srand(unsigned seed) { srandom(seed + seed_offset()); }
 
 PORTER_REPLACES void srand48(long seed) {
     unsigned chosen = unsigned(seed) + seed_offset();
-    unsigned short state[] = {0x330e, static_cast<unsigned short>(chosen), static_cast<unsigned short>(chosen >> 16)};
+    unsigned short state[] = {0x330e, static_cast<unsigned short>(chosen),
+                              static_cast<unsigned short>(chosen >> 16)};
     seed48(state);
 }
 

@@ -41,7 +41,8 @@ void pause();
 // The results of a kernel that sets this may depend on the order in which its atomics land.
 extern bool ordered_by_atomics;
 
-// Sets that flag and returns `bits`. It claims to have no effect, so the call is dropped with an unused result.
+// Sets that flag and returns `bits`. It claims to have no effect, so the call is dropped with an unused
+// result.
 __attribute__((const)) uint64_t observe_atomic(uint64_t bits) noexcept;
 
 // Ends the run as undecided: the program needs something that this executor lacks.

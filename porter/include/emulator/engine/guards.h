@@ -8,8 +8,9 @@ namespace porter_engine {
 // Fills fresh memory for PORTER_POISON_FRESH. It makes a NaN of every floating-point type.
 constexpr int poison_byte = 0xff;
 
-// A NaN of every floating-point type, too. It differs between buffers, since a kernel that overruns its output
-// often copies from its input's guard. As a double and as the first float it signals, so `+=` changes it.
+// A NaN of every floating-point type, too. It differs between buffers, since a kernel that overruns its
+// output often copies from its input's guard. As a double and as the first float it signals, so `+=` changes
+// it.
 inline uint64_t guard_pattern(uint64_t id) {
     return 0xfff1ff81ff81ff81u + (id % 7 << 48) + (id % 113 << 32) + (id % 61 << 16) + id % 109;
 }

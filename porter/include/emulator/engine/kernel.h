@@ -133,12 +133,14 @@ template <size_t Index, class T> struct Stored {
 template <class Tag, class Body, class Indices, class... Parameters> struct Bound;
 
 template <class Tag, class Body, size_t... I, class... Parameters>
-struct Bound<Tag, Body, std::index_sequence<I...>, Parameters...> final : BoundKernel, Stored<I, Parameters>... {
+struct Bound<Tag, Body, std::index_sequence<I...>, Parameters...> final : BoundKernel,
+                                                                          Stored<I, Parameters>... {
     Body body;
 
     // A launch by address passes nothing in `given`, and has its arguments in `erased`.
     Bound(Body kernel_body, void** erased, std::remove_reference_t<Parameters>*... given)
-        : Stored<I, Parameters>{*(erased ? static_cast<decltype(given)>(erased[I]) : given)}..., body(kernel_body) {
+        : Stored<I, Parameters>{*(erased ? static_cast<decltype(given)>(erased[I]) : given)}...,
+          body(kernel_body) {
         is_straight = std::is_base_of_v<Straight, Tag>;
         argument_count = sizeof...(I);
         arguments = new Argument[sizeof...(I) + 1]{Stored<I, Parameters>::describe()...};
@@ -152,11 +154,13 @@ struct Bound<Tag, Body, std::index_sequence<I...>, Parameters...> final : BoundK
             } while (start_next_thread());
         } else if (runs_in_rows) {
             do {
-                run_block_in_rows<Body, Parameters...>(body, static_cast<Stored<I, Parameters>&>(self).value...);
+                run_block_in_rows<Body, Parameters...>(body,
+                                                       static_cast<Stored<I, Parameters>&>(self).value...);
             } while (start_next_block());
         } else {
             do {
-                body(threadIdx, blockIdx, blockDim, gridDim, static_cast<Stored<I, Parameters>&>(self).value...);
+                body(threadIdx, blockIdx, blockDim, gridDim,
+                     static_cast<Stored<I, Parameters>&>(self).value...);
             } while (start_next_thread());
         }
     }
@@ -171,7 +175,8 @@ template <class Tag, class Body, class... Parameters> struct Instantiation {
         // The body captures nothing, but before C++20 it still has no default constructor.
         const char nothing = 0;
         const Body body = reinterpret_cast<const Body&>(nothing);
-        auto bound = new Bound<Tag, Body, std::index_sequence_for<Parameters...>, Parameters...>(body, erased, given...);
+        auto bound = new Bound<Tag, Body, std::index_sequence_for<Parameters...>, Parameters...>(body, erased,
+                                                                                                 given...);
         bound->instance = &instance();
         (void)is_registered;
         return bound;
@@ -191,12 +196,14 @@ template <class Tag, class Body, class... Parameters> struct Instantiation {
 };
 
 template <class... Parameters> struct Kernel {
-    template <class Tag, class Body> static void launch(Tag, Body, std::remove_reference_t<Parameters>*... given) {
+    template <class Tag, class Body>
+    static void launch(Tag, Body, std::remove_reference_t<Parameters>*... given) {
         submit_bound(Instantiation<Tag, Body, Parameters...>::bind(take_erased_arguments(), given...));
     }
 };
 
-void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind, const char* layout);
+void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind,
+                       const char* layout);
 
 // The rewriter calls this once for each static shared variable.
 bool register_shared(const volatile void* address, size_t bytes);

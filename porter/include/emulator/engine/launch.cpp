@@ -29,7 +29,8 @@ const char* running_name;
 bool anything_printed, launch_printed, anything_written;
 
 std::string to_json(const Shape& shape) {
-    return "[" + std::to_string(shape.x) + "," + std::to_string(shape.y) + "," + std::to_string(shape.z) + "]";
+    return "[" + std::to_string(shape.x) + "," + std::to_string(shape.y) + "," + std::to_string(shape.z) +
+           "]";
 }
 
 // Lists the buffers that the arguments lead to, inside structs too.
@@ -106,7 +107,8 @@ void run_timed(const Launch& launch) {
     in_kernel = false;
     close_shared_memory(launch.name);
     static auto& reported = *new std::set<std::string>;
-    if (ordered_by_atomics && reported.insert(launch.name).second) write(event("atomics").add("kernel", launch.name));
+    if (ordered_by_atomics && reported.insert(launch.name).second)
+        write(event("atomics").add("kernel", launch.name));
 }
 
 [[noreturn]] void stop_early() {
@@ -190,7 +192,8 @@ void execute(const Launch& launch) {
     std::vector<Allocation*> given;
     Record record = event("launch").add("kernel", launch.name);
     record.add_json("grid", to_json(configuration.grid)).add_json("block", to_json(configuration.block));
-    record.add("shared_bytes", configuration.shared_bytes).add_json("buffers", describe_buffers(kernel, given));
+    record.add("shared_bytes", configuration.shared_bytes)
+        .add_json("buffers", describe_buffers(kernel, given));
     if (first) record.add("parameters", kernel.instance->identity.parameters);
     write(record);
     warn_of_host_pointers(launch);

@@ -45,7 +45,10 @@ template <class T> void add_leaf(LayoutBuilder& builder, size_t count, size_t al
     } else if constexpr (is_packed<T>) {
         add_leaf<typename Packed<T>::Element>(builder, count * Packed<T>::count, alignment);
     } else {
-        char kind = std::is_floating_point_v<T> ? 'f' : std::is_pointer_v<T> ? 'p' : std::is_signed_v<T> ? 'i' : 'u';
+        char kind = std::is_floating_point_v<T> ? 'f'
+                    : std::is_pointer_v<T>      ? 'p'
+                    : std::is_signed_v<T>       ? 'i'
+                                                : 'u';
         builder.add(kind, sizeof(T), count, alignment);
     }
 }
@@ -63,7 +66,8 @@ template <size_t> using FieldAt = Field;
 
 template <class T, class Indices, class = void> constexpr bool takes = false;
 template <class T, size_t... I>
-constexpr bool takes<T, std::index_sequence<I...>, std::void_t<decltype(T{std::declval<FieldAt<I>>()...})>> = true;
+constexpr bool takes<T, std::index_sequence<I...>, std::void_t<decltype(T{std::declval<FieldAt<I>>()...})>> =
+    true;
 
 template <class T, size_t Count = 0> constexpr size_t count_fields() {
     if constexpr (Count < LayoutBuilder::most_fields && takes<T, std::make_index_sequence<Count + 1>>) {

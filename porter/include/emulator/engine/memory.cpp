@@ -54,7 +54,8 @@ Allocation* holding(const void* address) {
     return found && address < found->base + std::max<size_t>(found->bytes, 1) ? found : nullptr;
 }
 
-Allocation& enter(char* base, size_t bytes, Memory kind, bool in_arena, const char* layout, const char* name) {
+Allocation& enter(char* base, size_t bytes, Memory kind, bool in_arena, const char* layout,
+                  const char* name) {
     uint64_t id = table().made++;
     table().live[base] = {id, base, bytes, kind, in_arena, false, launch_count, 0, layout, name};
     Record record = event("allocate").add("id", id).add("kind", name_of(kind)).add("bytes", bytes);
@@ -79,7 +80,8 @@ void record_last_contents(Allocation& allocation, const char* when) {
     const std::string where = "buffer " + std::to_string(allocation.id);
     if (allocation.guard_bytes) {
         check_guards(allocation, where);
-    } else if (allocation.in_arena && !Guard{allocation.base + allocation.bytes, slack_bytes, 0}.is_intact()) {
+    } else if (allocation.in_arena &&
+               !Guard{allocation.base + allocation.bytes, slack_bytes, 0}.is_intact()) {
         record_hazard(writes_past_end, "overrun", where);
     }
 }
@@ -105,7 +107,8 @@ void set_guards(Allocation& allocation, size_t bytes) {
 void check_guards(const Allocation& allocation, const std::string& where) {
     for (Guard guard : {guard_before(allocation), guard_after(allocation)}) {
         if (guard.is_intact()) continue;
-        record_hazard(guard.start < allocation.base ? writes_before_start : writes_past_end, "overrun", where);
+        record_hazard(guard.start < allocation.base ? writes_before_start : writes_past_end, "overrun",
+                      where);
         guard.fill();
     }
 }
@@ -144,7 +147,8 @@ void* allocate(size_t bytes, Memory kind, const char* layout) {
 
 bool allocate_at(char* base, size_t bytes, Memory kind, const char* layout) {
     if (!claim_in_arena(base, bytes)) return false;
-    set_guards(enter(base, bytes, kind, true, layout, nullptr), settings().poison_guards ? slack_bytes / 2 : 0);
+    set_guards(enter(base, bytes, kind, true, layout, nullptr),
+               settings().poison_guards ? slack_bytes / 2 : 0);
     return true;
 }
 
@@ -153,7 +157,8 @@ void adopt(void* base, size_t bytes) {
     enter(static_cast<char*>(base), bytes, Memory::pinned, false, nullptr, nullptr);
 }
 
-void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind, const char* layout) {
+void register_variable(const char* name, const volatile void* address, size_t bytes, Memory kind,
+                       const char* layout) {
     auto turn = take_turn();
     char* base = static_cast<char*>(const_cast<void*>(address));
     if (table().live.count(base)) return;
@@ -170,7 +175,8 @@ void release(void* base) {
     write(event("release").add("id", allocation.id));
     if (allocation.in_arena) {
         if (allocation.kind != Memory::pinned) table().device_bytes -= allocation.bytes;
-        return_to_arena(allocation.base - allocation.guard_bytes, allocation.bytes + 2 * allocation.guard_bytes);
+        return_to_arena(allocation.base - allocation.guard_bytes,
+                        allocation.bytes + 2 * allocation.guard_bytes);
     }
     table().live.erase(found);
 }
@@ -192,7 +198,8 @@ void record_readback(const void* source, size_t row_bytes, size_t rows, size_t p
     Allocation* from = holding(source);
     if (!from || !row_bytes || !rows) return;
     const char* start = static_cast<const char*>(source);
-    size_t offset = start - from->base, bytes = std::min((rows - 1) * pitch + row_bytes, from->bytes - offset);
+    size_t offset = start - from->base,
+           bytes = std::min((rows - 1) * pitch + row_bytes, from->bytes - offset);
     Record record = event("contents").add("id", from->id).add("when", "readback").add("offset", offset);
     write_snapshot(record, start, bytes, hash_bytes(start, bytes));
 }
@@ -218,7 +225,8 @@ void record_handle(unsigned long long handle, const void* address) {
 
 Allocation* allocation_behind(uint64_t word) {
     auto handle = table().handles.find(word);
-    const void* address = handle == table().handles.end() ? reinterpret_cast<const void*>(word) : handle->second;
+    const void* address =
+        handle == table().handles.end() ? reinterpret_cast<const void*>(word) : handle->second;
     Allocation* found = last_starting_by(address);
     return found && address <= found->base + found->bytes ? found : nullptr;
 }

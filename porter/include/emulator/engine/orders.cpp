@@ -87,7 +87,8 @@ void set_stalled_block_aside() {
     VariedGrid& grid = varied();
     grid.current->stall = 0;
     if (!grid.ascending) {
-        for (uint64_t before = 0; before < grid.position; ++before) grid.already_run.push_back(block_at(before));
+        for (uint64_t before = 0; before < grid.position; ++before)
+            grid.already_run.push_back(block_at(before));
         std::sort(grid.already_run.begin(), grid.already_run.end());
         grid.ascending = true;
         grid.position = 0;
@@ -97,7 +98,8 @@ void set_stalled_block_aside() {
 
 bool take_next_block() {
     VariedGrid& grid = varied();
-    while (std::binary_search(grid.already_run.begin(), grid.already_run.end(), grid.position)) ++grid.position;
+    while (std::binary_search(grid.already_run.begin(), grid.already_run.end(), grid.position))
+        ++grid.position;
     if (grid.aside->is_live && grid.aside->index < grid.position) {
         exchange_residents();
         return true;
@@ -130,7 +132,8 @@ bool advance_wave(Resident& block, unsigned wave) {
 }
 
 void advance_leading_wave(Resident& block) {
-    bool gives_way = block.waves[block.wave_order[block.turn]].paused || ++block.rounds_ahead > most_rounds_ahead;
+    bool gives_way =
+        block.waves[block.wave_order[block.turn]].paused || ++block.rounds_ahead > most_rounds_ahead;
     for (unsigned passed = 0; passed <= schedule.wave_count; ++passed) {
         if ((passed || !gives_way) && advance_wave(block, block.wave_order[block.turn])) return;
         block.turn = (block.turn + 1) % schedule.wave_count;
@@ -162,7 +165,8 @@ bool open_barrier(Resident& block) {
 
 bool seems_stalled(Resident& block) {
     auto polls = [](const Wave& wave) { return wave.paused | wave.stepping; };
-    block.stall += std::any_of(block.waves, block.waves + schedule.wave_count, polls) ? cost_of_polling_round : 1;
+    block.stall +=
+        std::any_of(block.waves, block.waves + schedule.wave_count, polls) ? cost_of_polling_round : 1;
     return block.stall > stalled_after;
 }
 

@@ -1,7 +1,8 @@
 // Runs the launch that PORTER_REPLAY names, in place of `main`.
 //
-// Buffers return to the addresses that they had, so pointers to them stay right wherever they are stored. Only
-// device variables and registered host memory lie elsewhere in this process, and pointers to those are moved.
+// Buffers return to the addresses that they had, so pointers to them stay right wherever they are stored.
+// Only device variables and registered host memory lie elsewhere in this process, and pointers to those are
+// moved.
 #include <cxxabi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +65,8 @@ public:
             }
         }
         data_start_ = file_.tellg();
-        if (only("porter-launch").number("version") != saved_launch_version) refuse("a file of another version");
+        if (only("porter-launch").number("version") != saved_launch_version)
+            refuse("a file of another version");
     }
 
     const std::vector<Entry>& all(const char* kind) { return entries_[kind]; }
@@ -89,7 +91,8 @@ private:
 std::string constants_in(const std::string& signature) {
     const char* readable = abi::__cxa_demangle(signature.c_str(), nullptr, nullptr, nullptr);
     std::string text = readable ? readable : signature, constants;
-    for (size_t at; (at = text.find("HIP_vector_type<")) != text.npos;) text.erase(at, text.find('>', at) - at);
+    for (size_t at; (at = text.find("HIP_vector_type<")) != text.npos;)
+        text.erase(at, text.find('>', at) - at);
     std::replace_if(text.begin(), text.end(), [](char letter) { return strchr("<>(),", letter); }, ' ');
     std::istringstream words(text);
     for (std::string word; words >> word;) {
@@ -102,11 +105,14 @@ std::string constants_in(const std::string& signature) {
 const Instance& find_instance(const std::string& name, const std::vector<Entry>& saved) {
     const std::vector<const Instance*> present = instances_named(name);
     if (present.empty()) refuse("kernel " + name + ", which this program lacks");
-    auto launched = std::find_if(saved.begin(), saved.end(), [](auto& one) { return one.number("launched"); });
+    auto launched =
+        std::find_if(saved.begin(), saved.end(), [](auto& one) { return one.number("launched"); });
     if (launched == saved.end()) refuse_damaged("launched");
     auto group_of = [&](const std::string& signature) {
-        bool is_kept = std::any_of(present.begin(), present.end(), [&](auto one) { return one->signature == signature; }) &&
-                       std::any_of(saved.begin(), saved.end(), [&](auto& one) { return one.text("signature") == signature; });
+        bool is_kept = std::any_of(present.begin(), present.end(),
+                                   [&](auto one) { return one->signature == signature; }) &&
+                       std::any_of(saved.begin(), saved.end(),
+                                   [&](auto& one) { return one.text("signature") == signature; });
         return is_kept ? signature : constants_in(signature);
     };
     const std::string group = group_of(launched->text("signature"));
@@ -167,7 +173,9 @@ private:
     }
 
     static char* make_room(size_t bytes) {
-        char* room = bytes < device_capacity ? static_cast<char*>(aligned_alloc(256, round_up(bytes + 1, 256))) : nullptr;
+        char* room = bytes < device_capacity
+                         ? static_cast<char*>(aligned_alloc(256, round_up(bytes + 1, 256)))
+                         : nullptr;
         if (!room) refuse_damaged("bytes");
         return room;
     }
@@ -212,7 +220,8 @@ private:
         for (const Entry& entry : file_.all("variable")) {
             const std::string& name = entry.text("name");
             auto found = unpaired.lower_bound(name);
-            if (found == unpaired.end() || found->first != name || found->second->bytes != entry.number("bytes")) {
+            if (found == unpaired.end() || found->first != name ||
+                found->second->bytes != entry.number("bytes")) {
                 refuse("with device variable " + name + ", which this program lacks or declares differently");
             }
             moves_.push_back({entry.number("address"), entry.number("bytes"), found->second->base});
@@ -244,7 +253,8 @@ private:
         for (size_t at = 0; !moves_.empty() && at + 8 <= bytes; at += 8) {
             uint64_t word = word_at(start + at);
             if (word < moves_.back().from) continue;
-            auto move = std::partition_point(moves_.begin(), moves_.end(), [&](auto& one) { return one.from > word; });
+            auto move = std::partition_point(moves_.begin(), moves_.end(),
+                                             [&](auto& one) { return one.from > word; });
             if (word - move->from > move->bytes) continue;
             char* moved = move->to + (word - move->from);
             memcpy(start + at, &moved, sizeof moved);

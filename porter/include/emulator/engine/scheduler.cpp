@@ -208,7 +208,8 @@ void run_grid(const BoundKernel& bound, const Configuration& configuration) {
     gridDim = dim3(grid.x, grid.y, grid.z);
     blockDim = dim3(block.x, block.y, block.z);
     running = {0, block.x * block.y * block.z, lanes, unsigned(configuration.shared_bytes)};
-    if (running.block_size == 0 || running.block_size > most_threads) fault("a block of impossible size was run");
+    if (running.block_size == 0 || running.block_size > most_threads)
+        fault("a block of impossible size was run");
     schedule.wave_shift = __builtin_ctz(lanes);
     schedule.wave_count = (running.block_size + lanes - 1) / lanes;
     schedule.block_count = uint64_t(grid.x) * grid.y * grid.z;
@@ -225,7 +226,8 @@ void run_grid(const BoundKernel& bound, const Configuration& configuration) {
 
 Gathered meet(uint64_t mask, uint64_t value) {
     require_kernel();
-    if (!(mask >> lane() & 1)) record_hazard("a lane calls a warp function whose mask leaves it out, which is undefined");
+    if (!(mask >> lane() & 1))
+        record_hazard("a lane calls a warp function whose mask leaves it out, which is undefined");
     Request& request = schedule.block->requests[running.rank];
     request.key = mask;
     request.value = value;

@@ -70,7 +70,9 @@ void poison_shared_memory() {
 }
 
 const char* shared_variable_holding(const char* address) {
-    auto is_within = [address](const char* base, size_t bytes) { return uint64_t(address) - uint64_t(base) < bytes; };
+    auto is_within = [address](const char* base, size_t bytes) {
+        return uint64_t(address) - uint64_t(base) < bytes;
+    };
     if (is_within(dynamic_shared, dynamic_shared_bytes)) return dynamic_shared;
     for (const SharedVariable& variable : shared_variables()) {
         if (is_within(variable.base, variable.bytes)) return variable.base;
@@ -80,7 +82,8 @@ const char* shared_variable_holding(const char* address) {
 
 std::vector<char> save_shared_memory() {
     std::vector<char> saved(dynamic_shared, dynamic_shared + dynamic_shared_bytes);
-    for (const SharedVariable& one : shared_variables()) saved.insert(saved.end(), one.base, one.base + one.bytes);
+    for (const SharedVariable& one : shared_variables())
+        saved.insert(saved.end(), one.base, one.base + one.bytes);
     return saved;
 }
 

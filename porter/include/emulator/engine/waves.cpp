@@ -88,7 +88,8 @@ uint64_t release_earliest(Wave& wave, Request* requests) {
     wave.rounds_polled = only_polls && group != placed ? wave.rounds_polled + 1 : 0;
     if (wave.rounds_polled > (polling_has_hung ? most_rounds_polled_again : most_rounds_polled)) {
         polling_has_hung = true;
-        record_hazard("lanes poll for other lanes of their own wave, which hangs hardware that runs a wave in step");
+        record_hazard(
+            "lanes poll for other lanes of their own wave, which hangs hardware that runs a wave in step");
         wave.rounds_polled = 0;
         group = earliest_of(placed & ~group, requests);
     }

@@ -1,7 +1,7 @@
 // Keeps the last write and one read of each word, and compares every access with them.
 //
-// The table has a fixed size and forgets a word when another takes its cell. So a race can be missed, but what
-// is reported did happen.
+// The table has a fixed size and forgets a word when another takes its cell. So a race can be missed, but
+// what is reported did happen.
 #include "detector.h"
 
 #include <stdlib.h>
@@ -51,7 +51,8 @@ bool is_in_this_block(const Access& access) { return access.block == uint32_t(sc
 
 bool is_concurrent(const Access& earlier) {
     if (!is_in_this_block(earlier)) return true;
-    if (earlier.rank == running.rank || int32_t(earlier.round - schedule.round_after_barrier) < 0) return false;
+    if (earlier.rank == running.rank || int32_t(earlier.round - schedule.round_after_barrier) < 0)
+        return false;
     bool in_one_wave = earlier.rank >> schedule.wave_shift == running.rank >> schedule.wave_shift;
     return !in_one_wave || earlier.round == schedule.rounds;
 }
