@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from porter.checker.rewriter import convergence, kernels, variables
+from porter.checker.rewriter import convergence, kernels, straight, variables
 from porter.checker.rewriter.bodies import device_bodies
 from porter.checker.rewriter.declarations import Declaration, parse, walk
 from porter.checker.rewriter.passes import Merger
@@ -70,8 +70,9 @@ def _rewrite(
     convergence.track_positions(bodies, outer_volatiles, is_hip)
     for function in functions:
         kernels.close_with_return(function)
+    straight_kernels = straight.straight_kernels(declarations, bodies, is_relocatable)
     for kernel in defined_kernels:
-        kernels.wrap_kernel(kernel)
+        kernels.wrap_kernel(kernel, kernel in straight_kernels)
     kernels.rewrite_launches(tokens)
 
     words = texts(tokens)

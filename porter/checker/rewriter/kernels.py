@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from porter.checker.ptx import lower_asm
 from porter.checker.rewriter.declarations import MARKERS, Declaration, declared_name
+from porter.checker.rewriter.straight import INDEX_PARAMETERS
 from porter.checker.rewriter.tokens import (
     CLOSERS,
     MalformedSource,
@@ -40,9 +41,9 @@ def close_with_return(function: Declaration) -> None:
         function.body[-1].before += " return {};"
 
 
-def wrap_kernel(kernel: Declaration) -> None:
+def wrap_kernel(kernel: Declaration, is_straight: bool) -> None:
     """Calling the kernel then hands its body and arguments to the engine."""
-    declarations: list[str] = []
+    declarations = list(INDEX_PARAMETERS if is_straight else ())
     names: list[tuple[str, str]] = []  # each with the dots that expand it, if it is a pack
     for position, parameter in enumerate(split_at_commas(kernel.parameters)):
         if texts(parameter) == ["void"]:
@@ -60,11 +61,14 @@ def wrap_kernel(kernel: Declaration) -> None:
     addresses = "".join(f", __builtin_addressof({name}){dots}" for name, dots in names)
     listed = ",".join(name for name, _ in names)
     opening, closing = kernel.body[0], kernel.body[-1]
+    base, inlined = (
+        (": ::porter_engine::Straight", "__attribute__((always_inline))") if is_straight else ("", "")
+    )
     opening.before = (
-        "{ struct porter_kernel { static ::porter_engine::Identity identity() "
+        f"{{ struct porter_kernel {base} {{ static ::porter_engine::Identity identity() "
         f'{{ return {{"{kernel.name}", "{listed}", {_thread_bound(kernel)}}}; }} }}; '
         f"::porter_engine::Kernel<{types}>::launch(porter_kernel(), "
-        f"[]({', '.join(declarations)}) -> void "
+        f"[]({', '.join(declarations)}) {inlined} -> void "
     )
     closing.after += f"{addresses}); }}"
     for token in kernel.body:
