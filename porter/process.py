@@ -49,7 +49,7 @@ def affordable_memory() -> int:
 
 class Limits(NamedTuple):
     seconds: float = 120.0
-    memory_bytes: int = min(6 << 30, affordable_memory())
+    memory_bytes: int = min(8 << 30, affordable_memory())
     output_bytes: int = 64 << 20  # stdout and stderr together
     disk_bytes: int = 4 << 30  # held by whoever knows the command's folder, through `run`'s `watch`
 

@@ -59,7 +59,7 @@ class Parser(argparse.ArgumentParser):
         how("--data", action="append", metavar="DIR", help="let programs read DIR; may be repeated")
         how("--stdin", metavar="FILE", help="the programs' standard input; - waits for all of porter's own")
         how("--timeout", type=_seconds, metavar="SECONDS", help="limit on time (default: 120)")
-        how("--memory", type=_size, metavar="SIZE", help="limit on memory, such as 512M (default: up to 6G)")
+        how("--memory", type=_size, metavar="SIZE", help="limit on memory, such as 512M (default: up to 8G)")
         how("--disk", type=_size, metavar="SIZE", help="limit on written files (default: 4G)")
 
     def accept_program_arguments(self) -> None:
