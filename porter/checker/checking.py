@@ -85,7 +85,7 @@ def compare(
         if is_worth_it and original.is_emulated and original.trace.effects and not original.finished.stopped:
             outcomes[0].findings += first.reference.unsettled.findings
         if options.thorough:
-            outcomes.append(stages.Outcome("others", reason=f"the default stage is {judgement.verdict}"))
+            outcomes += stages.skipped_stages(first, f"the default stage is {judgement.verdict}")
     launches = len(original.trace.launches)
     partial = "the first " + ("launch" if launches == 1 else f"{launches} launches")
     return conclude(first, outcomes, partial if original.trace.was_cut_short else None)
@@ -116,7 +116,7 @@ def _compare_kernels(sides: Sides, trial: Trial) -> CheckResult:
     first = max(outcomes[0].rounds, key=lambda one: (one.severity, one.worst[1].verdict != "match"))
     if sides.options.thorough and not first.severity:
         outcomes += stages.stages_of_replays(sides, outcomes[0].rounds, saved)
-    result = conclude(first, outcomes, f"{', '.join(names)} alone")
+    result = conclude(first, outcomes, f"the first launch of {', '.join(names)}, alone")
     return replace(result, never_launched=())
 
 

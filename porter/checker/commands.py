@@ -19,6 +19,7 @@ from porter.checker import gpu, outputs, printed, staging, text, workspace
 from porter.checker.judging import find_fault_in_original
 from porter.checker.options import Options
 from porter.checker.running import Run, describe, scratch_folder
+from porter.checker.self_tests import reported_failure
 from porter.checker.trace import Trace
 from porter.checker.values import TOLERANCE
 from porter.errors import PorterError
@@ -185,6 +186,9 @@ class _Comparison:
             difference = Difference("the exit status", "0", run.crash or str(run.finished.exit_code))
             cause = "the candidate crashes" if run.crash else "the exit status differs"
             return self._result("mismatch", cause, _last_words(run), difference)
+        if line := reported_failure(self._printed(run)):
+            difference = Difference("its own test", "reports no failure", line)
+            return self._result("mismatch", "the candidate fails its own test", None, difference)
         return None
 
     def _files_by_original_names(self, ours: Run, theirs: Run) -> dict[str, Path]:

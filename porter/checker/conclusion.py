@@ -34,6 +34,10 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
             f"the first launch of {', '.join(idle)} changed nothing, so a fault there may not show"
         )
 
+    if worst.verdict == "match" and any(judgement.ignores_order for judgement in first.judgements):
+        # Sorted, a buffer no longer shows which bucket or which other buffer's element a value goes with.
+        partial = "; ".join(filter(None, [partial, "some buffers' values, but not their places"]))
+
     cause = deciding.cause
     if deciding is not first:
         cause = f"{cause}, with {deciding.label}"

@@ -31,6 +31,7 @@ class Judgement:
     difference: Difference | None = None
     blames_candidate: bool = False  # for an inconclusive one
     only_scratch_differs: bool = False
+    ignores_order: bool = False  # of some buffer
     largest_error: float | None = None
     compared: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -96,6 +97,7 @@ def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement
     judgement.only_scratch_differs = (
         bool(results and buffers.changed) and buffers.changed <= scratch and not printed
     )
+    judgement.ignores_order = bool(leeway.unordered)
     judgement.compared = ["exit status", "output", *_describe_scope(buffers, len(original.files))]
     judgement.compared += [
         f"{reference.describe(number)} in any order" for number in sorted(leeway.unordered)

@@ -151,7 +151,8 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing, leeway: Leeway
     left_out = {one.allocation for one in original.snapshots if one.allocation.id not in result.buffers}
     for buffer in sorted(left_out, key=lambda buffer: buffer.id):
         # It is only known to be scratch if the results are seen to reach the host in another way.
-        found = result.notes if result.readbacks and buffer.kind not in _SHARED_WITH_HOST else result.gaps
+        is_scratch = result.readbacks and buffer.kind not in _SHARED_WITH_HOST and not original.was_cut_short
+        found = result.notes if is_scratch else result.gaps
         found.append(f"{describe(buffer)} has no counterpart of its size in the candidate")
     return result
 

@@ -22,6 +22,10 @@ _ADDRESS = re.compile(r"0x[0-9a-f]{9,12}")
 _GPU = re.compile(
     r"\b(?:NVIDIA|GeForce|Tesla|Quadro|AMD|Radeon|Instinct|gfx\d\w+|sm_\d+|compute capability)\b", re.I
 )
+# What a line may say after a device's name that is no part of it: a test's result, or a labelled number.
+_BESIDE_DEVICE = re.compile(
+    r"(?i:\b(?:pass|fail|wrong|correct|incorrect|error|ok)\w*)|\b(?!capability|with|gfx)[a-z]{3,}[ :=]+[-+]?\d\S*"
+)
 _PASSES = re.compile(
     r"\bPASS(?:ED)?\b|(?i:\b(?:tests?|verification|validation|check|results?)\b.*\b(?:passed|ok|correct)\b)"
 )
@@ -61,6 +65,8 @@ def names_devices(difference: Difference) -> bool:
     if not (ours and theirs) or text.words(ours.string[: ours.start()]) != text.words(
         theirs.string[: theirs.start()]
     ):
+        return False
+    if _BESIDE_DEVICE.findall(ours.string, ours.end()) != _BESIDE_DEVICE.findall(theirs.string, theirs.end()):
         return False
     return (
         not re.search(r"[:=]\s*[-+]?\d", ours.string[ours.end() :].lstrip(" :="))

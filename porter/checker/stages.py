@@ -15,6 +15,7 @@ from porter.verdict import Finding, Stage
 
 _SEEDS = (1, 2, 3)
 _ORDERS = (1, 2, 3)
+_NO_FLOATS = "no saved launch has floating-point input"
 _UNSUPPORTED = "an executor or a record can't run this way"
 
 
@@ -81,10 +82,18 @@ def further_stages(sides: Sides, first: Round, cases: Sequence[Trial]) -> Iterat
     yield _repeat(sides, first)
 
 
+def skipped_stages(first: Round, reason: str) -> list[Outcome]:
+    names = ("seeds", "sizes", "replay", "values", "poison", "guards", "orders", "races", "repeat")
+    is_case = first.reference.attempt.trial.is_case
+    return [Outcome(name, reason=reason) for name in names if not (is_case and name == "replay")]
+
+
 def stages_of_replays(sides: Sides, firsts: Sequence[Round], saved: Sequence[Capture]) -> Iterator[Outcome]:
     """The stages that suit launches that run alone."""
-    yield _gather("values", replays.replay_with_other_values(sides, firsts[0].reference.attempt.trial, saved))
-    for stage in (_guards, _orders, _races, _repeat):
+    yield from (Outcome(name, reason="a saved launch has its own") for name in ("seeds", "sizes"))
+    varied = replays.replay_with_other_values(sides, firsts[0].reference.attempt.trial, saved)
+    yield _gather("values", varied, _NO_FLOATS)
+    for stage in (_poison, _guards, _orders, _races, _repeat):
         parts = [stage(sides, first) for first in firsts]
         rounds = [played for part in parts for played in part.rounds]
         yield Outcome(parts[0].name, rounds, [finding for part in parts for finding in part.findings])
@@ -130,7 +139,7 @@ def _replays(sides: Sides, first: Round) -> Iterator[Outcome]:
     saved = replays.capture(sides, trial, first.reference.attempt.probe._replace(capture=("*",)))
     reason = _UNSUPPORTED if saved != [] else "no launch could be saved"
     yield _gather("replay", replays.replay(sides, trial, saved or []), reason)
-    reason = "no saved launch has floating-point input" if saved else reason
+    reason = _NO_FLOATS if saved else reason
     yield _gather("values", replays.replay_with_other_values(sides, trial, saved or []), reason)
 
 

@@ -176,7 +176,7 @@ def _as_numbers(values: NDArray[Any], code: str) -> NDArray[np.float64]:
 
 def _typical_size(numbers: NDArray[np.float64]) -> float:
     """Sums that cancel leave small values with the error of ordinary ones."""
-    finite = np.abs(numbers[np.isfinite(numbers)])
+    finite = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
     # The lower of two middle values, so that one huge sentinel can't excuse its neighbour.
     return float(np.sort(finite)[(len(finite) - 1) // 2]) if len(finite) else 0.0
 

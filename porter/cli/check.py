@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -114,6 +115,8 @@ def _record(options: Namespace, progress: Progress) -> porter.Recording | Check:
     path, other = options.original, options.candidate
     if is_port and other is not None:
         path, other = other, path
+    if other is not None and os.path.realpath(other) == os.path.realpath(options.record):
+        raise PorterError(f"{options.record}: is one of the sources; name another file for the record")
     recording = porter.record(
         path,
         options.record,

@@ -80,6 +80,7 @@ def test_a_buffer_filled_through_a_counter_is_compared_unordered(judge, value, v
     result = judge(ours, hip(theirs))
     assert (result.verdict, kinds(result)) == (verdict, {"order"})
     assert result.compared[-1].endswith("in any order")
+    assert bool(result.partial) == (verdict == "match")
 
 
 ENDLESS = "for (;;) { later<<<1, 1>>>(data); work<<<2, 64>>>(data, scratch); }"
@@ -100,7 +101,12 @@ def test_the_first_launches_of_a_program_that_never_ends(judge):
 def test_one_kernel_alone(judge):
     wrong_elsewhere = hip(endless(kernel="data[i] = 9;"))
     result = judge(endless(), wrong_elsewhere, kernels=["later"])
-    assert (result.verdict, result.partial) == ("match", "later alone")
+    assert (result.verdict, result.partial) == ("match", "the first launch of later, alone")
     assert judge(endless(), wrong_elsewhere, kernels=["work"]).verdict == "mismatch"
     with pytest.raises(PorterError, match="no kernel latter; the original has later, work, unused"):
         judge(endless(), wrong_elsewhere, kernels=["latter"], max_launches=1)
+
+
+def test_a_part_is_undecided_if_a_buffer_has_no_partner(judge):
+    padded = hip(endless()).replace("&scratch, sizeof host", "&scratch, 1024")
+    assert judge(endless(), padded, max_launches=2).verdict == "inconclusive"

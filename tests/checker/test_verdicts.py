@@ -47,6 +47,12 @@ PAIR = "struct Pair { int key; float value; };"
         ("float", "data[i] = 1000;", "data[i] = 1000.1f;", "mismatch"),
         ("double", "data[i] = 1000;", "data[i] = 1000.001;", "mismatch"),
         ("int", "data[i] = 1 << 30;", "data[i] = (1 << 30) + 1;", "mismatch"),
+        (
+            "float",
+            "data[i] = i < 9 ? 5 : (i == 9) * 0.05f;",
+            "data[i] = i < 9 ? 5 : (i == 9) * 0.050002f;",
+            "match",
+        ),
         ("float", "data[i] = 1;", "data[i] = i == 9 ? NAN : 1;", "mismatch"),
         ("float", "data[i] = i ? 3e38f : 1;", "data[i] = i ? 3e38f : 2;", "mismatch"),
         ("Pair", "data[i] = {1 << 30, 1000};", "data[i] = {1 << 30, 1000.001f};", "match"),

@@ -156,6 +156,10 @@ class Recorder:
         plans = kernels.plan(model, spec=spec, options=self._options, scratch=folder)
         if not any(plan.trials for plan in plans):
             raise _unrecordable(kernels.merge(plans, {}))
+        self.notes += [
+            f"{plan.kernel} is not recorded: {plan.obstacle[0]}" for plan in plans if plan.obstacle
+        ]
+        self.notes += [warning for plan in plans for warning in plan.warnings]
         names = [one.name for one in fields(RecordedPlan)]
         return plans[0].harness, [RecordedPlan(*(getattr(plan, name) for name in names)) for plan in plans]
 
