@@ -24,7 +24,8 @@ _GPU = re.compile(
 )
 # What a line may say after a device's name that is no part of it: a test's result, or a labelled number.
 _BESIDE_DEVICE = re.compile(
-    r"(?i:\b(?:pass|fail|wrong|correct|incorrect|error|ok)\w*)|\b(?!capability|with|gfx)[a-z]{3,}[ :=]+[-+]?\d\S*"
+    r"(?i:\b(?:pass|fail|wrong|correct|incorrect|error|ok)\w*)"
+    r"|\b(?!capability|with|gfx)[a-z]{3,}[ :=]+[-+]?\d\S*"
 )
 _PASSES = re.compile(
     r"\bPASS(?:ED)?\b|(?i:\b(?:tests?|verification|validation|check|results?)\b.*\b(?:passed|ok|correct)\b)"
