@@ -28,7 +28,7 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
         if one.kind == "overrun"
     ]
     warnings = [f"in the original, {hazard}" for hazard in original.trace.hazards if hazard.kind != "overrun"]
-    warnings += max((judgement.warnings for judgement in first.judgements), key=len)
+    warnings += max(first.judgements, key=lambda judgement: len(judgement.warnings)).warnings
     if idle := list(dict.fromkeys(original.trace.idle_kernels)) * (worst.verdict == "match"):
         warnings.append(
             f"the first launch of {', '.join(idle)} changed nothing, so a fault there may not show"

@@ -36,7 +36,7 @@ def add_options(parser: Parser) -> None:
     own = parser.add_argument_group("your own builds, in place of ORIGINAL and CANDIDATE").add_argument
     own("--run-original", metavar="CMD", help="a shell command that runs the original")
     own("--run-port", metavar="CMD", help="a shell command that runs the port")
-    parser.add_argument("--force", action="store_true", help="let --record or --init-spec replace any file")
+    parser.add_argument("--force", action="store_true", help="let --record or --init-spec replace a file")
     parser.add_json()
     parser.accept_program_arguments()
 

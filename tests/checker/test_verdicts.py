@@ -91,6 +91,9 @@ REPORT = r"""
     cudaGetDeviceProperties(&device, 0);
     printf("%s, %d.%d, warps of %d, at %s:%d\n",
            device.name, device.major, device.minor, device.warpSize, __FILE__, __LINE__);
+    int least, greatest;
+    cudaDeviceGetStreamPriorityRange(&least, &greatest);
+    printf("priorities from %d to %d\n", least, greatest);
     printf("took %f s for %d\n", taken.count(), RESULT);
 """
 

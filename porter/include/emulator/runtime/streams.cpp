@@ -8,7 +8,9 @@ using namespace porter_runtime;
 namespace {
 
 // Lower numbers go first.
-constexpr int least_priority = PORTER_PICK(0, 1), greatest_priority = PORTER_PICK(-5, -1);
+// The range describes the device, so it moves when the checker probes for such values.
+int least_priority() { return porter_engine::settings().probing ? 2 : PORTER_PICK(0, 1); }
+int greatest_priority() { return porter_engine::settings().probing ? -3 : PORTER_PICK(-5, -1); }
 
 struct StreamState {
     unsigned flags;
@@ -90,7 +92,7 @@ Error PORTER_API(StreamCreateWithPriority)(Stream* stream, unsigned flags, int p
     return call([&] {
         if (flags > PORTER_API(StreamNonBlocking)) return invalid_value;
         return give(
-            stream, the<Streams>().add({flags, std::clamp(priority, greatest_priority, least_priority)}));
+            stream, the<Streams>().add({flags, std::clamp(priority, greatest_priority(), least_priority())}));
     });
 }
 
@@ -122,8 +124,8 @@ Error PORTER_API(StreamSetAttribute)(
 }
 
 Error PORTER_API(DeviceGetStreamPriorityRange)(int* least, int* greatest) {
-    if (least) *least = least_priority;
-    if (greatest) *greatest = greatest_priority;
+    if (least) *least = least_priority();
+    if (greatest) *greatest = greatest_priority();
     return report(success);
 }
 
