@@ -16,6 +16,7 @@ from porter.checker.options import Device
 from porter.errors import PorterError
 
 Value = NDArray[Any] | np.generic | int | float
+Extents = NDArray[Any] | np.generic | int | Sequence[int]
 
 
 def check_kernel(
@@ -27,10 +28,10 @@ def check_kernel(
     variables: Mapping[str, Value] | None = None,
     kernel: str | None = None,
     template: Sequence[str | int] | None = None,
-    grid: int | Sequence[int] | None = None,
-    block: int | Sequence[int] | None = None,
+    grid: Extents | None = None,
+    block: Extents | None = None,
     shared_bytes: int | None = None,
-    tolerance: Mapping[str, float] | None = None,
+    tolerance: Mapping[str, float | np.floating[Any]] | None = None,
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     thorough: bool = False,
@@ -51,11 +52,9 @@ def check_kernel(
         "shared_bytes": shared_bytes,
         "tolerance": tolerance,
     }
-    table = {
-        key: dict(value) if isinstance(value, Mapping) else value
-        for key, value in given.items()
-        if value is not None
-    }
+    table = {key: value for key, value in given.items() if value is not None}
+    if not isinstance(kernel, str | None):
+        raise PorterError(f"kernel: expected a kernel's name, not a value of type {type(kernel).__name__}")
     if kernel is not None and not kernel.strip():
         raise PorterError("a kernel's name is empty")
     name = kernel or ONLY_KERNEL

@@ -9,16 +9,20 @@ from pathlib import Path
 from porter.checker.checking import check_programs, not_run
 from porter.checker.kernels.planning import WHOLE_PROGRAM, Plan, plan
 from porter.checker.kernels.spec import Spec
-from porter.checker.kernels.wording import OPEN_GRID
+from porter.checker.kernels.surveying import harness_failure
+from porter.checker.kernels.wording import OPEN_GRID, OTHER_INSTANCES
 from porter.checker.kernels.wrapping import wrap
 from porter.checker.options import Options
 from porter.checker.running import scratch_folder
 from porter.errors import PorterError
 from porter.program import Program
-from porter.verdict import CheckResult, Side, Stage
+from porter.verdict import CheckResult, Difference, Side, Stage, Verdict
 
 _WORST_FIRST = ("mismatch", "not_run", "inconclusive", "match")
 _STAGES_WORST_FIRST = ("mismatch", "inconclusive", "match", "not_run")
+_PARTS = {OPEN_GRID: "a few blocks of an unknown grid", OTHER_INSTANCES: "some instantiations of a template"}
+# As include/harness words them. Its other failures, such as a changed signature, show no fault in the port.
+_FAILED_LAUNCHES = ("the launch fails", "the kernel fails", "the kernel can't have that much shared memory")
 _ADVICE = "`--init-spec` writes a launch spec to edit"
 
 
@@ -44,8 +48,8 @@ def merge(plans: Sequence[Plan], results: Mapping[str, CheckResult]) -> CheckRes
     merged = _merge({one.kernel: _result_of(one, results) for one in plans})
     left_out = plans[0].left_out
     parts = [f"{', '.join(one.kernel for one in plans)} alone"] * bool(left_out)
-    if any(warning.endswith(OPEN_GRID) for one in plans for warning in one.warnings):
-        parts.append("a few blocks of an unknown grid")
+    warnings = [warning for one in plans for warning in one.warnings]
+    parts += [part for ending, part in _PARTS.items() if any(one.endswith(ending) for one in warnings)]
     return replace(
         merged, partial="; ".join(parts) or merged.partial, never_launched=(*merged.never_launched, *left_out)
     )
@@ -100,13 +104,38 @@ def _result_of(planned: Plan, results: Mapping[str, CheckResult]) -> CheckResult
         return replace(
             result, verdict="inconclusive", never_launched=(planned.kernel,), assumptions=planned.assumptions
         )
-    result = results[planned.kernel]
+    result = _with_harness_failure(results[planned.kernel])
     return replace(
         result,
         never_launched=() if result.original.launches else (planned.kernel,),
         assumptions=planned.assumptions,
         warnings=(*planned.warnings, *result.warnings),
         stages=tuple(replace(one, detail=planned.skipped.get(one.name, one.detail)) for one in result.stages),
+    )
+
+
+def _with_harness_failure(result: CheckResult) -> CheckResult:
+    """To the check of a program, a harness that gives up is only output that differs."""
+    failure = harness_failure(result.candidate)
+    if failure is None or result.original.exit_code != 0 or not result.cause:
+        return result
+    what, detail = failure
+    verdict: Verdict = "mismatch" if what in _FAILED_LAUNCHES else "inconclusive"
+    symptom, cause = result.cause.partition(", with ")[0], f"in the candidate, {what}"
+    stages = tuple(
+        replace(one, verdict=verdict, detail=one.detail.replace(symptom, cause))
+        if one.detail and one.detail.startswith(symptom)
+        else one
+        for one in result.stages
+    )
+    return replace(
+        result,
+        verdict=verdict,
+        cause=result.cause.replace(symptom, cause),
+        detail=None if verdict == "mismatch" else detail or None,
+        difference=Difference("the launch", "succeeds", detail or what) if verdict == "mismatch" else None,
+        compared=(),
+        stages=stages,
     )
 
 

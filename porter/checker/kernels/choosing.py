@@ -12,8 +12,9 @@ import numpy as np
 
 from porter.checker.kernels import fitting, guessing
 from porter.checker.kernels.fitting import Fit, Fitter
+from porter.checker.kernels.parameters import Parameter
 from porter.checker.kernels.recipes import Recipe, Subject
-from porter.checker.kernels.spec import SPECIAL_VALUES, KernelSpec, Size
+from porter.checker.kernels.spec import SPECIAL_VALUES, Argument, KernelSpec, Size
 from porter.checker.kernels.surveying import Obstacle, Surveyor
 from porter.errors import PorterError
 
@@ -22,6 +23,7 @@ STAGES = ("seeds", "sizes", "values")
 _SEEDS = (1, 2, 3)
 _WARP = 32
 _MOST_ELEMENTS = 1 << 22  # in the product of the sizes, unless the spec's own is larger
+_SMALL_INTEGER = 8
 _GOOD_ENOUGH = 0.99
 _WRITES_NOTHING = "the original writes nothing"
 
@@ -47,6 +49,8 @@ def choose(surveyor: Surveyor, subject: Subject) -> Choice:
         if repr(spec) in tried:
             continue
         tried.append(repr(spec))
+        if with_gaps := _fit_with_gaps(surveyor, subject, style, spec):
+            return Choice(with_gaps, is_steady=True)
         try:
             fit = _with_telling_values(surveyor, _fit(surveyor, Recipe(subject, spec)), style)
         except Obstacle as obstacle:
@@ -63,6 +67,31 @@ def choose(surveyor: Surveyor, subject: Subject) -> Choice:
     raise obstacles[0]
 
 
+def _fit_with_gaps(
+    surveyor: Surveyor, subject: Subject, style: guessing.Style, plain: KernelSpec
+) -> Fit | None:
+    """None if the kernel has no offset, step or pitch to guess, or if it or its spec needs the plain ones."""
+    style = style._replace(has_gaps=True)
+    spec = _complete(subject, style)
+    if repr(spec) == repr(plain):
+        return None
+    try:
+        fit = _with_telling_values(surveyor, _fit(surveyor, Recipe(subject, spec)), style)
+    except (Obstacle, PorterError):
+        return None
+    return fit if not fit.unfilled_outputs() and fitting.is_steady(surveyor, fit) else None
+
+
+def guessed_switches(recipe: Recipe) -> dict[Parameter, int]:
+    """The flags and small integers that no spec gives, with their values."""
+    return {
+        one: value[0]
+        for one in recipe.subject.parameters
+        if one.is_integer and not one.given.has_contents and (value := recipe.spec.arguments[one.name].value)
+        if isinstance(value[0], int) and 0 <= value[0] <= _SMALL_INTEGER
+    }
+
+
 def vary(surveyor: Surveyor, model: Fit) -> Iterator[Variation]:
     recipe, parameters = model.recipe, model.recipe.subject.parameters
     recipes: list[tuple[str, str, Recipe]] = []
@@ -77,9 +106,19 @@ def vary(surveyor: Surveyor, model: Fit) -> Iterator[Variation]:
     for special in SPECIAL_VALUES:
         if any(map(replace(recipe, special=special).takes_special, inputs)):
             recipes.append(("values", f"{special} values", replace(recipe, special=special)))
+    for one, guessed in guessed_switches(recipe).items():
+        for value in guessing.other_values(one, guessed):
+            spec = replace(
+                recipe.spec, arguments={**recipe.spec.arguments, one.name: Argument(value=(value,))}
+            )
+            label = f"{one.name} = {str(bool(value)).lower() if one.sort == 'bool' else value}"
+            recipes.append(("values", label, replace(recipe, spec=spec)))
     for stage, label, varied in recipes:
         try:
-            yield Variation(stage, label, _fit(surveyor, varied, model))
+            # A switch may turn an output into an input, so the model says nothing of such a launch.
+            yield Variation(
+                stage, label, _fit(surveyor, varied, model if varied.spec is recipe.spec else None)
+            )
         except Obstacle as obstacle:
             yield Variation(stage, label, obstacle)
         except PorterError as error:  # such as a shape of `n - 1`, for n = 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _SEARCHED_THREADS = 1 << 18
 _MOST_BLOCKS = (1 << 30, 65535, 65535)
 _SLOW_SECONDS = 1.0  # a survey that takes longer is repeated as little as can be
 _FEWEST_BLOCKS = (4, 2, 2)  # along each axis of a grid that nothing bounds, by the number of axes
+_STRIDING_BLOCKS = 3  # along each axis, for a kernel that spreads its work over any grid
 
 OUT_OF_BOUNDS = "the original goes out of bounds"
 
@@ -42,6 +44,19 @@ class Fit:
     written: Mapping[str, Written]  # only what is written to
     survey: Survey
     unbounded: Mapping[int, int] = field(default_factory=dict)  # the most blocks tried along such an axis
+
+    def unfilled_outputs(self) -> dict[Parameter, int]:
+        """The buffers said to be `out` that are written only in part, with how many elements are."""
+        written = {
+            one: self.written[one.name].elements if one.name in self.written else 0
+            for one in self.recipe.subject.buffers
+            if one.given.direction == "out"
+        }
+        return {
+            one: count
+            for one, count in written.items()
+            if count < self.counts[one.name] - self.recipe.offset(one)
+        }
 
     def results(self) -> Iterator[tuple[Parameter, NDArray[np.float64]]]:
         """The numbers that the launch changed."""
@@ -78,6 +93,8 @@ class Fitter:
 
     def fit(self) -> Fit:
         grid = self._model.case.grid if self._model else self._recipe.grid or self._find_grid()
+        if not self._model and not self._subject.given.grid and hints.reads_grid(self._subject.kernel):
+            grid = self._shrink(grid)
         survey = self._survey_within_bounds(grid)
         if self._is_first:
             self._find_outputs(grid, survey)
@@ -238,6 +255,33 @@ class Fitter:
                 break
         self._unbounded[axis] = extent
         return start if start >= fewest or fails(fewest) else fewest
+
+    def _shrink(self, grid: Shape) -> Shape:
+        """A grid that covers the work would never send a loop over it round a second time."""
+        for axis in (axis for axis, extent in enumerate(grid) if extent > 1):
+            smaller = (*grid[:axis], min(grid[axis] - 1, _STRIDING_BLOCKS), *grid[axis + 1 :])
+            with suppress(Obstacle):
+                grid = smaller if self._does_the_same_work(smaller, grid) else grid
+        return grid
+
+    def _does_the_same_work(self, smaller: Shape, grid: Shape) -> bool:
+        whole, part = self._footprint(grid), self._footprint(smaller)
+        if whole is None or part is None:
+            return False
+        if not hints.strides_over_grid(self._subject.kernel):
+            # A footprint shows reads only by the page, so without that sign the results must agree too.
+            ours, theirs = (self._survey_within_bounds(one).touched for one in (grid, smaller))
+            return whole == part and all(
+                np.array_equal(ours[name].after, theirs[name].after) for name in ours
+            )
+        # Such as partial sums, of which each block writes its own.
+        per_block = {
+            one.name
+            for one in self._open
+            if part[one.name][0] * math.prod(grid) == whole[one.name][0] * math.prod(smaller) > 0
+        }
+        others = whole.keys() - per_block
+        return bool(others) and all(whole[name] == part[name] for name in others)
 
     def _footprint(self, grid: Shape) -> dict[str, tuple[int, int]] | None:
         """How much of each buffer is written, and how far it is touched. None if the launch fails."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ FLOAT_RANGES = ((-2.0, 2.0), (0.05, 0.95), (1.05, 4.0), (0.97, 1.03))
 # By how many sizes or axes a kernel has. Sizes that differ, and that fill no block, show the most faults.
 _UNEVEN_SIZES = ((1000,), (67, 45), (37, 29, 43), (7, 5, 9, 6, 4, 3))
 _ROUND_SIZES = ((1024,), (64, 128), (64, 32, 128), (8, 8, 8, 8, 4, 4))
+_STRIDED_SIZE, _ROUND_STRIDED_SIZE = 5000, 8192  # more than a few blocks take in one turn of a loop
 _BLOCKS = ((256,), (16, 16), (8, 8, 4))
 _MOST_THREADS = 1024
 _SHARED_BYTES = 32 << 10
@@ -32,6 +34,7 @@ _SMALL = re.compile(
     r"\w*(radius|iter|steps|repeat|shift|bits|seed|mode|axis|kernel_?(size|[hw])|ksize)\w*", re.I
 )
 _OFFSETS = re.compile(r"\w*(row_?ptr|col_?ptr|indptr|offsets|row_?start)\w*", re.I)
+_CHOICE = re.compile(r"\w*(mode|axis)\w*", re.I)
 _EPSILON = re.compile(r"eps(ilon)?|tol(erance)?", re.I)
 
 
@@ -41,6 +44,7 @@ class Style(NamedTuple):
     has_round_sizes: bool = False
     has_small_integers: bool = False
     float_range: tuple[float, float] = FLOAT_RANGES[0]
+    has_gaps: bool = False  # offsets, steps and pitches that a port can't ignore unnoticed
 
 
 STYLES = (
@@ -52,12 +56,24 @@ STYLES = (
 )
 
 
+def mentioned_templates(kernel: Kernel) -> list[tuple[str, ...]]:
+    """The instantiations in the unit that don't plainly depend on another template's parameters."""
+    own_names = {one.name for one in kernel.template_parameters or ()}
+    return [*dict.fromkeys(one for one in kernel.instantiations() if own_names.isdisjoint(one))]
+
+
+def other_values(parameter: Parameter, value: int) -> list[int]:
+    """For a flag or a small integer that was guessed. As a step or a width, 0 could loop for ever."""
+    if parameter.sort != "other":
+        return [int(not value)]
+    may_be_zero = _START.fullmatch(parameter.name) or _CHOICE.fullmatch(parameter.name)
+    return [one for one in dict.fromkeys((0 if may_be_zero else 1, 1, 2, value + 1)) if one != value]
+
+
 def guess_templates(kernel: Kernel) -> Iterator[tuple[str, ...]]:
     """The likeliest first. The compiler says which of them it takes."""
     parameters = kernel.template_parameters or []
-    own_names = {one.name for one in parameters}
-    mentioned = [one for one in kernel.instantiations() if own_names.isdisjoint(one)]
-    yield from mentioned[:2]
+    yield from mentioned_templates(kernel)[:2]
     needed = [one for one in parameters if not one.default]
     if all(one.kind in ("typename", "bool") for one in needed):
         for name in ("float", "int"):
@@ -71,7 +87,7 @@ def complete(
     reader = hints.Reader(kernel, template)
     launch = reader.launch([one.name for one in parameters if one.is_integer])
     rank = max(hints.axes(kernel, "threadIdx") | hints.axes(kernel, "blockIdx"), default=0) + 1
-    values, sizes = _integers(parameters, spec, launch, style, rank)
+    values, sizes = _integers(parameters, spec, launch, style, rank, hints.strides_over_grid(kernel))
     limit: Expression = _PLAIN_INTEGER - 1
     if names := [*sizes] or [name for name, value in values.items() if isinstance(value, int) and value > 1]:
         limit = f"{_extreme('min', names)} - 1"
@@ -94,10 +110,18 @@ def complete(
 
 
 def _integers(
-    parameters: Sequence[Parameter], spec: KernelSpec, launch: hints.Launch, style: Style, rank: int
+    parameters: Sequence[Parameter],
+    spec: KernelSpec,
+    launch: hints.Launch,
+    style: Style,
+    rank: int,
+    strides: bool,
 ) -> tuple[dict[str, Scalar], dict[str, Size]]:
     values: dict[str, Scalar] = {}
     unsized, pitches = [], []
+    # Unequal, so that a port can't swap two unnoticed.
+    steps = itertools.cycle((2, 3) if style.has_gaps else (1,))
+    starts = itertools.cycle((3, 5) if style.has_gaps else (0,))
     for one in (one for one in parameters if one.is_integer):
         if one.given.has_contents:
             values |= {one.name: one.given.value[0]} if one.given.value else {}
@@ -108,9 +132,9 @@ def _integers(
         elif one.sort != "other":
             values[one.name] = int(one.sort == "bool")
         elif _STEP.fullmatch(one.name):
-            values[one.name] = 1
+            values[one.name] = next(steps)
         elif _START.fullmatch(one.name):
-            values[one.name] = 0
+            values[one.name] = next(starts)
         elif _SMALL.fullmatch(one.name) or one.element.size == 1:
             values[one.name] = 3
         elif _PITCH.fullmatch(one.name):
@@ -119,6 +143,8 @@ def _integers(
             unsized.append(one.name)
     table = _ROUND_SIZES if style.has_round_sizes else _UNEVEN_SIZES
     choices = table[min(max(len(unsized) + len(spec.sizes), rank), len(table)) - 1]
+    if strides and len(choices) == 1:
+        choices = (_ROUND_STRIDED_SIZE if style.has_round_sizes else _STRIDED_SIZE,)
     sizes = dict(spec.sizes)
     for at, name in enumerate(unsized):
         value = choices[min(at, len(choices) - 1)]
@@ -126,8 +152,9 @@ def _integers(
             value, multiple_of=min(value, 256 if rank == 1 else 32) if style.has_round_sizes else 1
         )
         values[name] = name
-    for name in pitches:
-        values[name] = _extreme("max", [*sizes]) if sizes else _PLAIN_INTEGER
+    for at, name in enumerate(pitches, 1):
+        padding = f" + {at * (32 if style.has_round_sizes else 4)}" * style.has_gaps
+        values[name] = _extreme("max", [*sizes]) + padding if sizes else _PLAIN_INTEGER
     return values, sizes
 
 

@@ -11,7 +11,15 @@ from porter.checker.kernels import expressions
 from porter.checker.kernels.expressions import Expression
 from porter.checker.kernels.signatures import Kernel
 from porter.checker.rewriter.declarations import Declaration, walk
-from porter.checker.rewriter.tokens import Token, end_of_angles, outermost, partner, split_at_commas, texts
+from porter.checker.rewriter.tokens import (
+    Token,
+    end_of_angles,
+    on_one_line,
+    outermost,
+    partner,
+    split_at_commas,
+    texts,
+)
 
 _IMPLYING_X = {  # names that tell threads or blocks apart, without the built-in variables
     "threadIdx": frozenset("thread_rank thread_index this_thread_block this_grid coalesced_threads".split()),
@@ -23,6 +31,7 @@ _WIDEST_TYPE = 16
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|\d+)[uUlL]*")
 _INTEGER_TYPE = re.compile(r"const|unsigned|int|long|size_t|u?int\d\d_t|uint")
 _ASSIGNMENTS = frozenset("= += -= *= /= <<= >>= |= &= ++ --".split())
+_GRID_EXTENTS = frozenset({"gridDim", "this_grid"})
 _DEEPEST = 12
 
 
@@ -52,6 +61,31 @@ def axes(kernel: Kernel, variable: str) -> set[int]:
 def has_guards(kernel: Kernel) -> bool:
     """Whether it may turn surplus blocks away, with a branch or a loop that strides over the grid."""
     return bool(kernel.words & {"if", "while", "switch", "?", "gridDim", "this_grid"})
+
+
+def reads_grid(kernel: Kernel) -> bool:
+    return bool(kernel.words & _GRID_EXTENTS) or any("%nctaid" in word for word in kernel.words)
+
+
+def strides_over_grid(kernel: Kernel) -> bool:
+    """Whether a loop's variable grows by something that comes from the grid's extent."""
+    code, words = kernel.code, texts(kernel.code)
+    if not kernel.words & _GRID_EXTENTS or not kernel.words & {"for", "while"}:
+        return False
+    derived = set(_GRID_EXTENTS)
+    for at in (at for at, word in enumerate(words) if word in ("=", "+=")):
+        end = next((end for end in outermost(code, at + 1) if words[end] in (";", ",", ")")), at)
+        target, value = words[at - 1], words[at + 1 : end]
+        if derived.intersection(value):
+            if words[at] == "+=" or value[:2] == [target, "+"]:
+                return True
+            derived.add(target)
+    return False
+
+
+def launched_templates(kernel: Kernel) -> list[tuple[str, ...] | None]:
+    """For each launch in the unit, its template arguments, if it spells them."""
+    return [site.template for site in _launches(kernel)]
 
 
 def has_dynamic_shared(kernel: Kernel) -> bool:
@@ -94,6 +128,7 @@ class Reader:
 
     def __init__(self, kernel: Kernel, template: Sequence[str] = ()) -> None:
         self._kernel = kernel
+        self._template = tuple(template)
         self._known: dict[str, str] = {}
         self._definitions: dict[str, list[Token] | None] = {}
         for one in walk(kernel.declarations):
@@ -144,7 +179,8 @@ class Reader:
 
     def launch(self, integers: Sequence[str]) -> Launch:
         """`integers` are the parameters that an expression may name."""
-        for function, shape, arguments in _launches(self._kernel):
+        own_first = sorted(_launches(self._kernel), key=lambda site: site.template != self._template)
+        for function, _, shape, arguments in own_first:
             outer = self._definitions
             self._definitions = {**outer, **_definitions(function.body)}
             passed = {
@@ -240,20 +276,27 @@ def _definitions(tokens: Sequence[Token]) -> dict[str, list[Token] | None]:
     return found
 
 
-def _launches(kernel: Kernel) -> Iterator[tuple[Declaration, list[list[Token]], list[list[Token]]]]:
-    """Each with its function, what stands between its angle brackets, and its arguments."""
+class _Site(NamedTuple):
+    function: Declaration
+    template: tuple[str, ...] | None
+    shape: list[list[Token]]  # what stands between the triple angle brackets
+    arguments: list[list[Token]]
+
+
+def _launches(kernel: Kernel) -> Iterator[_Site]:
     for function in walk(kernel.declarations):
         body, words = function.body, texts(function.body)
         for at in (at for at, word in enumerate(words) if word == kernel.definition.name):
-            start = at + 1
+            start, template = at + 1, None
             if words[start] == "<" != words[start + 1]:
                 start = (end_of_angles(body, start) or at) + 1
+                template = tuple(map(on_one_line, split_at_commas(body[at + 2 : start - 1])))
             if words[start : start + 3] != ["<"] * 3:
                 continue
             for end in outermost(body, start + 3):
                 if words[end] == "(" and words[end - 3 : end] == [">"] * 3:
                     if len(shape := split_at_commas(body[start + 3 : end - 3])) > 1:
-                        yield function, shape, _arguments(body, end)
+                        yield _Site(function, template, shape, _arguments(body, end))
                     break
 
 

@@ -12,7 +12,7 @@ from porter.checker import executors
 from porter.checker.building import Built
 from porter.checker.compiler import BuildError
 from porter.checker.executors import Executor, NoExecutor
-from porter.checker.kernels import cases, choosing, guessing, parameters, wording
+from porter.checker.kernels import cases, choosing, guessing, hints, parameters, wording
 from porter.checker.kernels.choosing import Choice
 from porter.checker.kernels.fitting import Fit
 from porter.checker.kernels.recipes import Subject
@@ -27,6 +27,7 @@ from porter.program import Program
 
 WHOLE_PROGRAM = ""  # the kernel of the one plan of a program whose kernels can't be read
 
+_MOST_INSTANCES = 8  # of one template
 _NO_TRIALS = {
     "seeds": "no input is random",
     "sizes": "no size can vary; a spec names them under `sizes`",
@@ -50,9 +51,9 @@ def plan(original: Program, *, spec: Path | Spec | None, options: Options, scrat
     """The trials' files are in `scratch`. Raises PorterError for a spec that is damaged or does not fit."""
     folder = Path(tempfile.mkdtemp(dir=scratch, prefix="cases-"))
     try:
-        with _Planner(original, load(spec) if isinstance(spec, Path) else spec, options).start(
-            folder
-        ) as planner:
+        planner = _Planner(original, load(spec) if isinstance(spec, Path) else spec, options)
+        planner.add_instances()
+        with planner.start(folder):
             return [replace(planner.plan(kernel), left_out=planner.left_out) for kernel in planner.kernels]
     except Obstacle as obstacle:
         return [Plan(WHOLE_PROGRAM, harness_of(()), obstacle=(obstacle.cause, obstacle.detail))]
@@ -97,6 +98,17 @@ class _Planner:
             raise Obstacle("the original has no main and no kernel", "there is nothing to run")
         self._entries: dict[Kernel, Entry] = {}
 
+    def add_instances(self) -> None:
+        """A spec's types and values suit one instantiation, so a kernel that has one gets no more."""
+        kernels = []
+        for kernel in self.kernels:
+            kernels.append(kernel)
+            is_open = self._spec_of(kernel)[0] == KernelSpec() and kernel not in self._obstacles
+            if is_open and kernel.template_parameters is not None:
+                further = guessing.mentioned_templates(kernel)[1:_MOST_INSTANCES]
+                kernels += [replace(kernel, instance=one) for one in further]
+        self.kernels = kernels
+
     @contextmanager
     def start(self, folder: Path) -> Iterator[_Planner]:
         self._folder = folder
@@ -112,7 +124,7 @@ class _Planner:
         if kernel in self._obstacles:
             return self._obstacles[kernel]
         if self._options.progress:
-            self._options.progress(f"finding a launch for {kernel.name}")
+            self._options.progress(f"finding a launch for {kernel.label}")
         entry, number = self._entries[kernel], [*self._entries].index(kernel)
         given, place = self._spec_of(kernel)
         try:
@@ -125,13 +137,31 @@ class _Planner:
     def plan(self, kernel: Kernel) -> Plan:
         choice = self.choose(kernel)
         if isinstance(choice, Obstacle):
-            return Plan(kernel.name, self._harness, obstacle=(choice.cause, choice.detail))
-        planned = Plan(kernel.name, self._harness, assumptions=tuple(wording.assumptions(choice.fit)))
+            return Plan(kernel.label, self._harness, obstacle=(choice.cause, choice.detail))
+        planned = Plan(kernel.label, self._harness, assumptions=tuple(wording.assumptions(choice.fit)))
         if unwritten := "\n".join(wording.unwritten_outputs(choice.fit)):
             return replace(planned, obstacle=("the original writes only part of its output", unwritten))
         trials = (self._trial("default", "", choice.fit),)
-        planned = replace(planned, trials=trials, warnings=tuple(wording.shortfalls(choice)))
+        warnings = [*wording.shortfalls(choice)]
+        if not self._options.thorough:
+            warnings += wording.untried_flags(choice.fit)
+        if kernel.instance is None:
+            if unchecked := self._unchecked_instances(kernel):
+                warnings.append(wording.unchecked_instances(unchecked))
+            warnings += [wording.HOST_LAUNCHES] * bool(hints.launched_templates(kernel))
+        planned = replace(planned, trials=trials, warnings=tuple(warnings))
         return self._with_variations(planned, choice.fit) if self._options.thorough else planned
+
+    def _unchecked_instances(self, kernel: Kernel) -> list[str]:
+        if kernel.template_parameters is None:
+            return []
+        used = [*map(kernel.spelled, guessing.mentioned_templates(kernel))]
+        if self._spec_of(kernel)[0].template is None:  # else the spec settles what these stand for
+            used += [
+                kernel.spelled(["..."] if one is None else one) for one in hints.launched_templates(kernel)
+            ]
+        checked = {entry.expression.replace(" ", "") for entry in self._entries.values()}
+        return [one for one in dict.fromkeys(used) if one.replace(" ", "") not in checked]
 
     def _with_variations(self, planned: Plan, model: Fit) -> Plan:
         trials, warnings, skipped = [*planned.trials], [*planned.warnings], dict(_NO_TRIALS)
@@ -145,7 +175,7 @@ class _Planner:
             one.given.special_values is None and model.recipe.spec.arguments[one.name].special_values
             for one in model.recipe.subject.parameters
         )
-        special = ", ".join(one.label.split()[0] for one in trials if one.stage == "values")
+        special = ", ".join(one.label.split()[0] for one in trials if one.label.endswith(" values"))
         assumed = [f"inputs with no range of their own may be: {special}"] * bool(is_chosen and special)
         return replace(
             planned,
@@ -166,7 +196,7 @@ class _Planner:
         return self._specs.get(kernel, (KernelSpec(), Place(kernel.unit.path.name, (kernel.name,))))
 
     def _assign(self, spec: Spec | None, kernels: Sequence[Kernel]) -> dict[Kernel, tuple[KernelSpec, Place]]:
-        assigned = {}
+        assigned: dict[Kernel, tuple[KernelSpec, Place]] = {}
         for name, given in spec.kernels.items() if spec else ():
             assert spec is not None
             matching = _named(kernels, name)
@@ -174,11 +204,15 @@ class _Planner:
                 names = ", ".join(one.name for one in kernels) or "none"
                 raise PorterError(f"{self._program.name}: say which kernel to check; it has {names}")
             if len(matching) != 1:
-                Place(spec.origin, ("kernels",)).refuse_unknown(
+                Place(spec.place(name).origin, ("kernels",)).refuse_unknown(
                     [name], [one.name for one in kernels], "kernel"
                 )
             if given.template is not None and matching[0].template_parameters is None:
                 (spec.place(name) / "template").refuse("the kernel is not a template")
+            if matching[0] in assigned:
+                spec.place(name).refuse(
+                    f"{assigned[matching[0]][1].origin} has a table for this kernel already"
+                )
             assigned[matching[0]] = given, spec.place(name)
         return assigned
 
@@ -204,9 +238,17 @@ class _Planner:
                     for kernel, entries in choices.items()
                     if (entry := self._first_that_builds(kernel, entries))
                 }
+                # A first choice that failed may have given way to one of the further instantiations.
+                firsts = [entry for kernel, entry in self._entries.items() if kernel.instance is None]
+                self._entries = {
+                    kernel: entry
+                    for kernel, entry in self._entries.items()
+                    if kernel.instance is None or entry not in firsts
+                }
                 built = self._try([*self._entries.values()])
             except BuildError as error:
                 raise _unbuilt(error) from error
+        self.kernels = [one for one in self.kernels if one.instance is None or one in self._entries]
         for kernel in choices.keys() - self._entries.keys():
             names = ", ".join(one.name for one in kernel.template_parameters or ())
             self._obstacles[kernel] = Obstacle(
@@ -215,7 +257,7 @@ class _Planner:
         return built
 
     def _choices(self, kernel: Kernel) -> list[Entry]:
-        given = self._spec_of(kernel)[0].template
+        given = self._spec_of(kernel)[0].template if kernel.instance is None else kernel.instance
         templates: list[tuple[str, ...] | None] = [given]
         if given is None and kernel.template_parameters is not None:
             templates = [*dict.fromkeys(guessing.guess_templates(kernel))]

@@ -41,10 +41,18 @@ class Kernel:
     scope: str  # such as "ops::"
     definition: Declaration
     declarations: Sequence[Declaration]  # of its whole unit
+    instance: tuple[str, ...] | None = None  # set in the copy that stands for a further instantiation
 
     @property
     def name(self) -> str:
         return self.scope + self.definition.name
+
+    @property
+    def label(self) -> str:
+        return self.name if self.instance is None else self.spelled(self.instance)
+
+    def spelled(self, template: Sequence[str]) -> str:
+        return f"{self.name}<{', '.join(template)}>"
 
     @cached_property
     def parameters(self) -> list[str]:

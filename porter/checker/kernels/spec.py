@@ -6,7 +6,7 @@ import difflib
 import math
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
@@ -36,6 +36,7 @@ SPECIAL_VALUES = ("zero", "negative", "large", "tiny", "nan", "infinity")
 
 _DIRECTIONS = ("in", "out", "inout")
 _LARGEST_FILE = 1 << 20
+_DEEPEST = 8
 _TEMPLATE_ARGUMENT = re.compile(r"[\w:<>,*&+\-/(). ]+", re.A)
 
 Number = int | float
@@ -85,9 +86,11 @@ class KernelSpec:
 class Spec:
     origin: str  # for messages
     kernels: Mapping[str, KernelSpec]
+    origins: Mapping[str, str] = field(default_factory=dict)  # by kernel, in a spec made of several files
 
     def place(self, kernel: str) -> Place:
-        return Place(self.origin, () if kernel == ONLY_KERNEL else ("kernels", kernel))
+        origin = self.origins.get(kernel, self.origin)
+        return Place(origin, () if kernel == ONLY_KERNEL else ("kernels", kernel))
 
 
 @dataclass(frozen=True)
@@ -142,9 +145,20 @@ def load(path: Path) -> Spec:
     return Spec(str(path), kernels)
 
 
+def load_all(paths: Sequence[Path]) -> Spec:
+    kernels: dict[str, KernelSpec] = {}
+    origins: dict[str, str] = {}
+    for spec in map(load, paths):
+        for name, kernel in spec.kernels.items():
+            if name in kernels:
+                spec.place(name).refuse(f"{origins[name]} has a table for this kernel already")
+            kernels[name], origins[name] = kernel, spec.origin
+    return Spec(str(paths[0]), kernels, origins)
+
+
 def kernel_from(given: object, place: Place, folder: Path) -> KernelSpec:
     """From a kernel's table. An argument may also be a NumPy array."""
-    table = _table(given, place)
+    table = _table(_plain(given, place), place)
     place.refuse_unknown(table, list(KernelSpec.__dataclass_fields__))
     sizes, arguments, variables, tolerance = (
         _table(table.get(key, {}), place / key) for key in ("sizes", "arguments", "variables", "tolerance")
@@ -169,6 +183,26 @@ def kernel_from(given: object, place: Place, folder: Path) -> KernelSpec:
         {name: _argument(one, place / "variables" / name, folder) for name, one in variables.items()},
         tolerance,
     )
+
+
+def _plain(given: object, place: Place, depth: int = 0) -> object:
+    """With Python's own types in place of NumPy's, but for the array that is an argument."""
+    if depth > _DEEPEST:
+        place.refuse("this is nested too deeply")
+    if isinstance(given, Mapping):
+        if not all(isinstance(key, str) for key in given):
+            place.refuse("expected names as keys")
+        return {key: _plain(one, place / key, depth + 1) for key, one in given.items()}
+    is_argument = depth == 2 and place.keys[-2:-1] in (("arguments",), ("variables",))
+    if isinstance(given, np.ndarray | np.void) and is_argument:
+        return given
+    if isinstance(given, np.ndarray | np.generic):
+        given = float(given) if isinstance(given, np.floating) else given.tolist()
+    if isinstance(given, list | tuple | range):
+        return [_plain(one, place, depth + 1) for one in given]
+    if isinstance(given, int) and abs(given) > sys.float_info.max:
+        place.refuse("this number is too large for any type")
+    return given
 
 
 def is_template_argument(text: str) -> bool:
@@ -252,7 +286,7 @@ def _checked_array(array: NDArray[Any], place: Place) -> NDArray[Any]:
 
 
 def _scalars(given: object, place: Place) -> tuple[Scalar, ...]:
-    values = [one.item() if isinstance(one, np.generic) else one for one in _list(given)]
+    values = _list(given)
     if not values:
         place.refuse("expected at least one value")
     for value in values:
@@ -277,9 +311,9 @@ def _expression(given: object, place: Place, least: int) -> Expression:
         except ValueError as error:
             place.refuse(str(error))
         return given
-    if isinstance(given, bool) or not isinstance(given, int | np.integer) or given < least:
+    if isinstance(given, bool) or not isinstance(given, int) or given < least:
         place.refuse(f"expected a whole number of {least} or more, or an expression, not {given!r}")
-    return int(given)
+    return given
 
 
 def _choice(given: object, choices: Collection[str], place: Place) -> str:

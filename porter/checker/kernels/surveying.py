@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import re
 import shutil
 import struct
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from porter.checker.kernels import cases
 from porter.checker.options import NO_PROBE, Probe, Trial
 from porter.checker.running import Run, Runner
 from porter.checker.values import Bytes
+from porter.verdict import Side
 
 _HEAD = struct.Struct("<4q")
 _VECTOR_ALIGNMENT = 16
+_FAILURE = re.compile(r"porter harness: ([^:\n]+)(?:: (.*))?")
 
 
 class Obstacle(Exception):
@@ -30,6 +33,12 @@ class Obstacle(Exception):
         self.cause = cause  # short, and alike for kernels that fail alike
         self.detail = detail
         self.is_final = is_final  # another guess would not help
+
+
+def harness_failure(side: Side) -> tuple[str, str] | None:
+    """What made a harness give up, and the detail."""
+    found = _FAILURE.search(side.stderr) if side.exit_code else None
+    return (found[1], found[2] or "") if found else None
 
 
 class Described(NamedTuple):
@@ -108,6 +117,7 @@ class Surveyor:
         if run.crash:
             raise Obstacle("the original crashes", run.crash)
         if run.finished.exit_code or not run.trace.is_complete:
-            raise Obstacle("the original can't be launched", run.side.stderr.strip()[-300:])
+            said = ": ".join(filter(None, harness_failure(run.side) or [run.side.stderr.strip()[-300:]]))
+            raise Obstacle("the original can't be launched", said)
         if any("dynamic shared memory" in hazard.what for hazard in run.trace.hazards):
             raise Obstacle("the original overruns its dynamic shared memory", "it needs more `shared_bytes`")

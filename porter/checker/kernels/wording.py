@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from porter.checker.kernels import contents, fitting
-from porter.checker.kernels.choosing import Choice
+from porter.checker.kernels.choosing import Choice, guessed_switches
 from porter.checker.kernels.fitting import Fit
 from porter.checker.kernels.parameters import Parameter
 from porter.checker.kernels.signatures import Kernel
@@ -14,6 +14,8 @@ from porter.checker.kernels.spec import VERSION, Argument, Scalar, as_key
 from porter.checker.kernels.surveying import Obstacle
 
 OPEN_GRID = "may write only part of its output; a spec can give the grid"  # ends a warning
+OTHER_INSTANCES = "not checked; a spec can give the `template`"  # ends a warning
+HOST_LAUNCHES = "the file's host code launches it, and is not run, so a fault in those launches won't show"
 
 _SPEC_HEAD = f"""\
 # A launch spec for `porter check --spec`. These values are porter's guesses: correct them.
@@ -88,16 +90,25 @@ def shortfalls(choice: Choice) -> Iterator[str]:
         yield "its results change with the order of its threads: it races, or the launch is guessed wrongly"
 
 
+def untried_flags(fit: Fit) -> Iterator[str]:
+    for one in guessed_switches(fit.recipe):
+        if one.sort != "other":
+            yield f"the flag `{one.name}` is a guess, tried with one value only; --thorough tries another"
+
+
+def unchecked_instances(expressions: Sequence[str]) -> str:
+    verb = "are" if len(expressions) > 1 else "is"
+    return f"{', '.join(expressions)}, which the file also uses, {verb} {OTHER_INSTANCES}"
+
+
 def unwritten_outputs(fit: Fit) -> Iterator[str]:
     found = "" if fit.recipe.grid else ", and a larger grid adds nothing or goes out of bounds"
-    for one in (one for one in fit.recipe.subject.buffers if one.given.direction == "out"):
-        written = fit.written[one.name].elements if one.name in fit.written else 0
-        if written < fit.counts[one.name] - fit.recipe.offset(one):
-            yield (
-                f"it writes {written} of the {fit.counts[one.name]} elements of `{one.name}` with "
-                f"{fitting.describe_launch(fit.case.grid, fit.case.block)}{found}; "
-                'correct the launch or the shape, or say "inout"'
-            )
+    for one, written in fit.unfilled_outputs().items():
+        yield (
+            f"it writes {written} of the {fit.counts[one.name]} elements of `{one.name}` with "
+            f"{fitting.describe_launch(fit.case.grid, fit.case.block)}{found}; "
+            'correct the launch or the shape, or say "inout"'
+        )
 
 
 def spec_text(sections: Sequence[tuple[Kernel, Choice | Obstacle]]) -> str:
@@ -116,8 +127,9 @@ def _section(choice: Choice) -> Iterator[str]:
     yield f"[{table}]"
     if subject.template is not None:
         yield f"template = {_toml(subject.template)}"
-    if spec.grid or not spec.sizes:
-        yield f"grid = {_toml(spec.grid or fitting.trimmed(fit.case.grid))}"
+    stated = spec.grid if fit.recipe.grid == fit.case.grid else None  # the host's may have been shrunk
+    if stated or not spec.sizes:
+        yield f"grid = {_toml(stated or fitting.trimmed(fit.case.grid))}"
     else:
         yield f"# grid = {_toml(fitting.trimmed(fit.case.grid))}  # left out, it is found for each size"
     yield f"block = {_toml(spec.block)}"

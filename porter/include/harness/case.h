@@ -11,8 +11,9 @@
 
 namespace porter_harness {
 
+// porter/checker/kernels/surveying.py reads this line.
 [[noreturn]] inline void fail(const char* what, const char* detail = "") {
-    fprintf(stderr, "%s%s\n", what, detail);
+    fprintf(stderr, "porter harness: %s%s%s\n", what, *detail ? ": " : "", detail);
     exit(1);
 }
 
@@ -58,9 +59,9 @@ public:
 
     void read(const char* path) {
         char magic[8];
-        if (!(file_ = fopen(path, "rb"))) fail("can't open ", path);
+        if (!(file_ = fopen(path, "rb"))) fail("can't open the case file", path);
         read_bytes(magic, sizeof magic);
-        if (memcmp(magic, "PORTCASE", sizeof magic) || read_number() != 1) fail("not a case file: ", path);
+        if (memcmp(magic, "PORTCASE", sizeof magic) || read_number() != 1) fail("not a case file", path);
         number = read_number();
         skip_text();
         skip_text();
@@ -68,7 +69,7 @@ public:
         for (unsigned& extent : block) extent = unsigned(read_number());
         shared_bytes = read_number();
         count = read_number();
-        if (!(items = static_cast<Item*>(calloc(count + 1, sizeof(Item))))) fail("not a case file: ", path);
+        if (!(items = static_cast<Item*>(calloc(count + 1, sizeof(Item))))) fail("not a case file", path);
         for (Item& item : *this) {
             item.kind = Kind(read_number());
             item.name = read_blob(read_number());

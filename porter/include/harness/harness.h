@@ -27,12 +27,12 @@ void launch_typed(void (*kernel)(Parameters...), Case& given, std::index_sequenc
     if (given.shared_bytes > 48 * 1024) {
         const auto limit = PORTER_HARNESS_API(FuncAttributeMaxDynamicSharedMemorySize);
         require(PORTER_HARNESS_API(FuncSetAttribute)((const void*)kernel, limit, int(given.shared_bytes)),
-                "the kernel can't have that much shared memory: ");
+                "the kernel can't have that much shared memory");
     }
     kernel<<<grid, block, given.shared_bytes>>>(
         *static_cast<std::remove_reference_t<Parameters>*>(given.items[Indices].argument())...);
-    require(PORTER_HARNESS_API(GetLastError)(), "the launch fails: ");
-    require(PORTER_HARNESS_API(DeviceSynchronize)(), "the kernel fails: ");
+    require(PORTER_HARNESS_API(GetLastError)(), "the launch fails");
+    require(PORTER_HARNESS_API(DeviceSynchronize)(), "the kernel fails");
 }
 
 template <class... Parameters> void launch_erased(void (*kernel)(), Case& given) {
@@ -45,16 +45,16 @@ inline void upload(Case& given, const Variable* variable) {
         if (item.kind == Kind::buffer) {
             if (!item.base) {
                 void* memory = nullptr;
-                require(PORTER_HARNESS_API(Malloc)(&memory, item.bytes), "can't allocate a buffer: ");
+                require(PORTER_HARNESS_API(Malloc)(&memory, item.bytes), "can't allocate a buffer");
                 item.place_at(static_cast<char*>(memory));
             }
             require(PORTER_HARNESS_API(Memcpy)(item.base, item.data, item.bytes, inward),
-                    "can't fill a buffer: ");
+                    "can't fill a buffer");
         } else if (item.kind == Kind::variable) {
             const void* symbol = variable++->symbol;
             if (!item.bytes) continue;
             require(PORTER_HARNESS_API(MemcpyToSymbol)(symbol, item.data, item.bytes, 0, inward),
-                    "can't set a variable: ");
+                    "can't set a variable");
         }
     }
 }
@@ -69,7 +69,7 @@ inline void read_back(Case& given, const Variable* variable) {
         require(item.kind == Kind::buffer
                     ? PORTER_HARNESS_API(Memcpy)(copy, item.base, bytes, outward)
                     : PORTER_HARNESS_API(MemcpyFromSymbol)(copy, variable++->symbol, bytes, 0, outward),
-                "can't read a result: ");
+                "can't read a result");
         free(copy);
     }
 }
@@ -83,7 +83,7 @@ inline void run(Case& given, const Launcher& launch, const Variable* variables) 
         launch(given);
     }
     for (Item& item : given) {
-        if (item.kind == Kind::buffer) require(PORTER_HARNESS_API(Free)(item.base), "can't free a buffer: ");
+        if (item.kind == Kind::buffer) require(PORTER_HARNESS_API(Free)(item.base), "can't free a buffer");
     }
 }
 
@@ -94,13 +94,17 @@ struct Slot {
 
 // `slots` ends with one of no bytes.
 inline void require_fit(const Case& given, const Slot* slots) {
+    const char* const differs = "the kernel's signature differs from the original's";
     for (const Item& item : given) {
         const bool has_any_size = item.kind == Kind::buffer || (item.kind == Kind::variable && !item.bytes);
-        if (!slots->bytes || slots->kind != item.kind || (slots->bytes != item.bytes && !has_any_size))
-            fail("the kernel's signature differs from the original's at ", item.name);
+        if (!slots->bytes || slots->kind != item.kind || (slots->bytes != item.bytes && !has_any_size)) {
+            char detail[256];
+            snprintf(detail, sizeof detail, "`%s` is missing, or has another type", item.name);
+            fail(differs, detail);
+        }
         ++slots;
     }
-    if (slots->bytes) fail("the kernel has more parameters than the original");
+    if (slots->bytes) fail(differs, "it has more parameters");
 }
 
 class Session {

@@ -67,10 +67,10 @@ inline void watch(Item& item, Watched& buffer, int64_t alignment) {
     size_t span = buffer.start + item.bytes + 1;
     constexpr int anonymous = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
     void* room = mmap(nullptr, span + 2 * Watched::margin, PROT_NONE, anonymous, -1, 0);
-    if (room == MAP_FAILED) fail("no address space is left for ", item.name);
+    if (room == MAP_FAILED) fail("no address space is left for a buffer", item.name);
     buffer.page_zero = static_cast<char*>(room) + Watched::margin;
     item.place_at(buffer.page_zero + buffer.start);
-    if (mprotect(buffer.page_zero, span, PROT_READ | PROT_WRITE)) fail("no memory is left for ", item.name);
+    if (mprotect(buffer.page_zero, span, PROT_READ | PROT_WRITE)) fail("no memory is left", item.name);
     memcpy(item.base, item.data, item.bytes);
     mprotect(buffer.page_zero, span, PROT_NONE);
 }

@@ -93,6 +93,39 @@ __global__ void wide_copy(const float* in, float* out, int n) {
     if (i < n / 4) ((float4*)out)[i] = ((const float4*)in)[i];
 }
 
+__global__ void partial_sums(const float* in, float* sums, int n) {
+    const int all = blockDim.x * gridDim.x;
+    float sum = 0;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += all) sum += in[i];
+    sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
+
+__global__ void count_blocks(const float* in, float* sum, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) atomicAdd(sum, in[i] / gridDim.x);
+}
+
+__global__ void pick(const float* x, float* y, int n, int incx, int offset, bool relu) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = relu ? fmaxf(x[offset + i * incx], 0) : x[offset + i * incx];
+}
+
+__global__ void pack(const float* in, float* out, int width, int height, int pitch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < width && y < height) out[y * width + x] = in[y * pitch + x];
+}
+
+__global__ void rebase(const float* in, float* out, int base) {
+    out[threadIdx.x] = in[int(threadIdx.x) - base];
+}
+
+template <int Width> __global__ void fill(int* out) { out[threadIdx.x] = Width; }
+template <int Chosen> void launch_fill(int* out) { fill<Chosen><<<1, Chosen>>>(out); }
+void launch_fills(int* out) {
+    fill<8><<<1, 8>>>(out);
+    fill<24><<<1, 24>>>(out);
+}
+
 __global__ void unguarded(float* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
 __global__ void tally() { ++calls; }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from porter.checker import Options, kernels
-from porter.checker.kernels import cases
+from porter.checker.kernels import cases, wording
 from porter.program import Program, Unit
 from porter.verdict import CheckResult, Side
 
@@ -35,7 +35,9 @@ def data_of(plan, name, dtype):
         ("transpose", (4, 4, 1), (16, 16, 1), [4 * 64 * 64, 4 * 64 * 64, 4]),
         ("ops::total", (4, 1, 1), (256, 1, 1), [4000, 4, 8]),
         ("ramp", (1, 1, 1), (48, 1, 1), [4 * 48]),
-        ("gather", (4, 1, 1), (256, 1, 1), [2000, 4000, 2000, 4]),
+        ("gather", (3, 1, 1), (256, 1, 1), [10000, 20000, 10000, 4]),
+        ("count_blocks", (4, 1, 1), (256, 1, 1), [4000, 4, 4]),
+        ("fill<24>", (1, 1, 1), (24, 1, 1), [4 * 24]),
         ("drift", (4, 1, 1), (256, 1, 1), [12000, 8, 4]),
         ("row_sums", (67, 1, 1), (32, 1, 1), [4 * 67 * 45, 4 * 67, 4, 4]),
         ("logarithms", (20, 1, 1), (256, 1, 1), [20000, 20000]),
@@ -46,7 +48,7 @@ def data_of(plan, name, dtype):
 def test_the_launch_covers_the_work_and_the_buffers_fit_it_exactly(plans, kernel, grid, block, sizes):
     case = case_of(plans[kernel])
     assert (case.grid, case.block, [len(item.data) for item in case.items]) == (grid, block, sizes)
-    assert plans[kernel].warnings == ()
+    assert plans[kernel].warnings == (wording.HOST_LAUNCHES,) * (kernel == "row_sums")
 
 
 def test_a_type_parameter_takes_the_first_type_that_compiles(plans):
@@ -56,11 +58,35 @@ def test_a_type_parameter_takes_the_first_type_that_compiles(plans):
 
 def test_values_suit_their_use(plans):
     indices = data_of(plans["gather"], "index", np.int32)
-    assert indices.min() >= 0 and 900 < indices.max() < 1000
+    assert indices.min() >= 0 and 4900 < indices.max() < 5000
     assert data_of(plans["logarithms"], "x", np.float32).min() > 0
     assert data_of(plans["saxpy"], "x", np.float32).min() < 0
     assert data_of(plans["ops::total"], "out", np.float32).tolist() == [0]
     assert len(set(data_of(plans["blur"], "taps", np.float32))) == 5
+
+
+def test_a_loop_over_the_grid_takes_several_turns_where_each_thread_has_its_own_result(plans):
+    assert case_of(plans["partial_sums"]).grid == (3, 1, 1)
+    assert [len(data_of(plans["partial_sums"], name, np.float32)) for name in ("in", "sums")] == [5000, 768]
+
+
+def test_offsets_steps_and_pitches_leave_gaps_if_the_original_can_take_them(plans):
+    assert plans["pick"].assumptions[0] == "n = 1000, incx = 2, offset = 3, relu = 1"
+    assert plans["pack"].assumptions[0] == "width = 67, height = 45, pitch = 71"
+    assert plans["rebase"].assumptions[0] == "base = 0"
+
+
+def test_a_guessed_flag_is_said_to_be_tried_with_one_value(plans):
+    (warning,) = plans["pick"].warnings
+    assert "`relu` is a guess, tried with one value only" in warning
+
+
+def test_an_instantiation_that_is_not_checked_makes_the_verdict_partial(plans):
+    assert [name for name in plans if name.startswith("fill")] == ["fill", "fill<24>"]
+    assert plans["fill"].warnings[0].startswith("fill<Chosen>, which the file also uses, is not checked")
+    ran = Side("emulator", "cpu", None, 0, launches=1)
+    merged = kernels.merge([plans["fill"]], {"fill": CheckResult("match", ran, ran)})
+    assert merged.partial == "some instantiations of a template"
 
 
 def test_every_guess_is_said(plans):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from porter.api import specs
 from porter.checker import Options, kernels
 from porter.checker.kernels import cases, expressions, spec
 from porter.errors import PorterError
@@ -166,6 +167,46 @@ def test_hard_inputs_stay_within_what_the_spec_allows(plan):
 def test_a_stage_with_no_trials_says_why(plan):
     planned = plan("arguments.n = 9\nvariables.bias = 1\n" + INPUT, thorough=True)
     assert planned.skipped.keys() == {"sizes", "values"}
+
+
+def test_a_thorough_check_varies_guessed_flags_and_small_integers(make_program, tmp_path):
+    program = make_program("__global__ void k(int* y, bool up, int mode) { *y = up ? mode + 1 : -1; }")
+    (planned,) = kernels.plan(program, spec=None, options=Options(thorough=True), scratch=tmp_path)
+    trials = {one.label: case_of(one) for one in planned.trials}
+    assert [*trials] == ["", "up = false", *(f"mode = {mode}" for mode in (0, 1, 2, 4))]
+    assert (trials["up = false"].items[1].data, planned.warnings) == (b"\0", ())
+
+
+def test_the_specs_beside_all_units_are_merged(make_program):
+    program = make_program(SHIFT, files={"other.cu": "__global__ void mark(int* y) { *y = 1; }"})
+    first, second = (unit.path.with_suffix(".toml") for unit in program.units)
+    first.write_text(HEAD + "block = 8")
+    second.write_text("version = 1\nkernels.mark.block = 2")
+    merged = specs.choose(program, None)[1]
+    assert {name: one.block for name, one in merged.kernels.items()} == {"shift": (8,), "mark": (2,)}
+    assert merged.place("mark").origin == str(second)
+    second.write_text(HEAD)
+    with pytest.raises(PorterError, match="has a table for this kernel already"):
+        specs.choose(program, None)
+
+
+@pytest.mark.parametrize("name", ["k.cu", "table.def", "Makefile", "link.toml"])
+def test_a_spec_is_never_written_over_an_input(tmp_path, name):
+    for one in ("k.cu", "table.def", "Makefile"):
+        (tmp_path / one).write_text(SHIFT)
+    (tmp_path / "link.toml").symlink_to("k.cu")
+    with pytest.raises(PorterError, match="may be an input"):
+        specs.write(tmp_path / name, HEAD, force=True)
+    assert (tmp_path / name).read_text() == SHIFT
+
+
+def test_a_first_spec_covers_only_the_kernels_that_are_named(tmp_path):
+    path = tmp_path / "k.cu"
+    path.write_text(SHIFT + "__global__ void mark(int* y) { *y = 1; }")
+    text, _ = specs.initial(path, (), (), None, kernels=["mark"])
+    assert "[kernels.mark]" in text and "shift" not in text
+    with pytest.raises(PorterError, match="there is no kernel `nope`"):
+        specs.initial(path, (), (), None, kernels=["nope"])
 
 
 def test_a_damaged_harness_names_the_field(make_program, tmp_path):

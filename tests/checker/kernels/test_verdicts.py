@@ -57,7 +57,30 @@ def test_a_fault_that_only_nan_shows_needs_a_thorough_check(check):
 
 def test_a_port_with_another_signature_does_not_match(check):
     result = check(IN_HIP.replace("int* steps", "int* steps, int more"), kernels=["ramp"])
-    assert result.verdict == "mismatch" and "more parameters" in result.render()
+    assert (result.verdict, result.detail) == ("inconclusive", "it has more parameters")
+    assert result.cause == "in the candidate, the kernel's signature differs from the original's"
+
+
+def test_a_port_that_can_not_be_launched_is_a_mismatch(check):
+    result = check(IN_HIP.replace("void ramp", "void __launch_bounds__(64) ramp"), kernels=["ramp"])
+    assert (result.verdict, result.cause) == ("mismatch", "in the candidate, the launch fails")
+
+
+def test_faults_that_the_plainest_launch_hides_are_found(make_program, monkeypatch):
+    monkeypatch.setenv("HIPCC", "none")
+    source = """
+    __global__ void stride(int* y, int n) {
+        for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = i;
+    }
+    template <class T> __global__ void copy(const T* x, T* y) { T v = x[threadIdx.x]; y[threadIdx.x] = v; }
+    template __global__ void copy<float>(const float*, float*);
+    template __global__ void copy<double>(const double*, double*);
+    """
+    wrong = "#include <hip/hip_runtime.h>\n" + source.replace("+= ", "+= 2 * ").replace("T v", "float v")
+    sides = make_program(source), make_program(wrong, "hip")
+    result = kernels.check_kernels(*sides, target="hip", options=Options(device="cpu"))
+    assert (result.verdict, result.difference.kernel, result.difference.index) == ("mismatch", "stride", 768)
+    assert "copy: match" in result.detail and "copy<double>: mismatch" in result.detail
 
 
 def test_kernels_in_several_units_are_all_launched(make_program, monkeypatch):
@@ -74,7 +97,8 @@ def test_the_api_takes_arrays(tmp_path, monkeypatch):
     lay_out(tmp_path, {"k.cu": KERNELS, "k.hip": IN_HIP.replace("0.f)", "-1.f)")})
     values = np.array([3, 0, 1, 0, -4, 0], np.float32)[::2]
     given = {"in": values, "out": np.zeros(3, np.float32), "n": np.int32(3)}
-    how = {"to": "hip", "kernel": "clamp", "variables": {"gain": 2.0}, "block": 2, "device": "cpu"}
+    how = {"to": "hip", "kernel": "clamp", "variables": {"gain": 2.0}, "device": "cpu"}
+    how |= {"block": np.array([2, 1]), "tolerance": {"float32": np.float32(1e-3)}}
     (result,) = check_kernel(tmp_path / "k.cu", tmp_path / "k.hip", arguments=given, **how).results.values()
     assert (result.difference.index, result.difference.original, result.difference.candidate) == (
         2,
@@ -83,6 +107,21 @@ def test_the_api_takes_arrays(tmp_path, monkeypatch):
     )
     with pytest.raises(PorterError, match=r"arguments\.in: the kernel takes float32 here, not float64"):
         check_kernel(tmp_path / "k.cu", tmp_path / "k.hip", arguments={"in": np.zeros(3)}, **how)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"kernel": 3}, "kernel: expected a kernel's name"),
+        ({"arguments": {"a": 10**400}}, "arguments.a: this number is too large"),
+        ({"grid": [10**5000]}, "grid: this number is too large"),
+        ({"grid": np.array([1.5])}, "grid: expected a whole number"),
+        ({"arguments": {3: 1}}, "arguments: expected names"),
+    ],
+)
+def test_the_api_refuses_values_of_the_wrong_kind(given, message):
+    with pytest.raises(PorterError, match=message):
+        check_kernel("k.cu", to="hip", **given)
 
 
 @pytest.mark.hipcc
