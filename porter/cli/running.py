@@ -51,7 +51,7 @@ def _standard_input(name: str | None) -> bytes | IO[bytes] | None:
 
 def write_spec(path: str, flags: Namespace) -> Path | None:
     """For --init-spec. With `--spec -` it is printed."""
-    text, place = specs.initial(path, flags.include_dirs, flags.defines, flags.build_dir)
+    text, place = specs.initial(path, flags.include_dirs, flags.defines, flags.build_dir, flags.kernel or ())
     if flags.spec == "-":
         print(text, end="")
         return None
