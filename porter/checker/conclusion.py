@@ -25,7 +25,7 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
     findings += [
         Finding("out_of_bounds", f"in the original, {one}")
         for one in hazards.values()
-        if one.kind == "overrun"
+        if one.kind in ("overrun", "stray_read")
     ]
     warnings = [f"in the original, {hazard}" for hazard in original.trace.hazards if hazard.kind != "overrun"]
     warnings += max(first.judgements, key=lambda judgement: len(judgement.warnings)).warnings

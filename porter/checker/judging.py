@@ -17,6 +17,7 @@ from porter.verdict import Difference, Finding, Verdict
 
 _FATAL_HAZARDS = {
     "overrun": "the candidate writes out of bounds",
+    "stray_read": "the candidate reads out of bounds",
     "host_pointer": "the candidate passes a host pointer",
 }
 _SHARED = "shared memory"

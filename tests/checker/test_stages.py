@@ -37,6 +37,7 @@ SHARED = "__shared__ int first; if (threadIdx.x == 0) first = i + 1; BARRIER dat
         ("guards", FILL, FILL + " scratch[128] = 0;"),
         ("orders", SHARED.replace("BARRIER", "__syncthreads();"), SHARED.replace("BARRIER", "")),
         ("races", "atomicAdd(data, 1.0f);", "*data += 1.0f;"),
+        ("races", FILL, "data[i] = i + 1 + (scratch[i + 1] > 5);"),
         ("values", "data[i] = data[i] + 1;", "data[i] = fabsf(data[i]) + 1;"),
     ],
 )

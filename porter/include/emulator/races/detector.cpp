@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 
+#include "../engine/arena.h"
 #include "../engine/block.h"
 #include "../engine/internal.h"
 #include "../engine/memory.h"
@@ -86,11 +87,20 @@ void check(Cell& cell, const Access& earlier, const char* word, uint8_t bytes, b
     cell.space = Space::ignored;
 }
 
+// Guard zones show a stray read only if its value changes a result.
+void require_in_bounds(uint64_t address) {
+    if (!is_in_arena(address) || find(reinterpret_cast<const void*>(address)).base) return;
+    record_hazard("a kernel reads outside every device buffer", "stray_read", describe_place());
+}
+
 void examine_word(uint64_t number, uint8_t bytes, bool writes) {
     // Neighbours stay neighbours, for the cache's sake.
     Cell& cell = cells[(number + (scramble(number >> 10) >> 40)) % (1 << table_bits)];
     const uint64_t key = number ^ watched_launches << 46;
-    if (cell.key != key) cell = {key, {}, {}, Space::unknown};
+    if (cell.key != key) {
+        cell = {key, {}, {}, Space::unknown};
+        if (!writes) require_in_bounds(number * word_bytes + __builtin_ctz(bytes));
+    }
     if (cell.space == Space::ignored) return;
     const char* word = reinterpret_cast<const char*>(number * word_bytes);
     check(cell, cell.write, word, bytes, writes);
