@@ -44,7 +44,7 @@ def test_hip_follows_the_wave_size(emulate, lanes, printed):
             int first = __shfl(int(threadIdx.x), 0);
             int next = __shfl(__shfl_down(int(threadIdx.x % size), 1), 31);
             unsigned long long all = __ballot(1);
-            if (threadIdx.x == 40)
+            if (hipThreadIdx_x == 40)
                 printf("%d %d %llx %d %d ", size, first, all, next, __AMDGCN_WAVEFRONT_SIZE);
         }
         int main() { show<<<1, 64>>>(); hipDeviceSynchronize(); printf("%d\n", __AMDGCN_WAVEFRONT_SIZE); }

@@ -21,6 +21,7 @@
 #include "ptx.h"
 #include "simd_intrinsics.h"
 #include "vector_types.h"
+#include "hip_coordinates.h"
 #include "warp.h"
 
 // Programs count on glibc for this name, which macOS lacks.
