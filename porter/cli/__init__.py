@@ -29,6 +29,9 @@ def entry_point() -> int:
     if sys.argv[1:2] == ["translate"] and "--check" not in sys.argv:
         gc.disable()  # translation makes next to no cycles
     status = main()
+    if status == console.INTERRUPTED:
+        # If the interrupt landed in an `exec`, as imports have, Python would end by the signal after all.
+        os._exit(status)
     gc.freeze()  # or Python collects once more on its way out
     return status
 
