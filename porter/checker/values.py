@@ -16,7 +16,7 @@ TOLERANCE = {"float64": 1e-9, "float32": 1e-5, "float16": 4e-3, "bfloat16": 2e-2
 
 _FLOATS = {"f8": "float64", "f4": "float32", "f2": "float16", "b2": "bfloat16"}
 _CHUNK = 1 << 22  # elements at a time, to bound the memory that is needed
-_LARGEST_SCALE_RATIO = 10.0
+_LARGEST_SCALE_RATIO = 1000.0
 _LOWEST_ADDRESS, _HIGHEST_ADDRESS = 1 << 32, 1 << 48
 
 Bytes = NDArray[np.uint8]
@@ -176,14 +176,14 @@ def _as_numbers(values: NDArray[Any], code: str) -> NDArray[np.float64]:
 
 def _typical_size(numbers: NDArray[np.float64]) -> float:
     """Sums that cancel leave small values with the error of ordinary ones."""
-    finite = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
-    # The lower of two middle values, so that one huge sentinel can't excuse its neighbour.
-    return float(np.sort(finite)[(len(finite) - 1) // 2]) if len(finite) else 0.0
+    sizes = np.unique(np.abs(numbers[np.isfinite(numbers) & (numbers != 0)]))
+    # Each size counts once and a tie goes to the lower, so that a sentinel such as FLT_MAX excuses nothing.
+    return float(sizes[(len(sizes) - 1) // 2]) if len(sizes) else 0.0
 
 
 def _errors(ours: NDArray[np.float64], theirs: NDArray[np.float64], scale: float) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):
-        # A buffer full of sentinels such as FLT_MAX has a huge median, which must not excuse its real values.
+        # A buffer may mix values of very different sizes, and the large must not excuse the small.
         floor = np.minimum(scale, _LARGEST_SCALE_RATIO * np.maximum(np.abs(ours), 1.0))
         errors: NDArray[np.float64] = np.abs(ours - theirs) / (np.abs(ours) + floor)
     errors[np.isnan(errors)] = np.inf

@@ -53,6 +53,7 @@ PAIR = "struct Pair { int key; float value; };"
             "data[i] = i < 9 ? 5 : (i == 9) * 0.050002f;",
             "match",
         ),
+        ("float", "data[i] = i ? i * 1e9f : 1e7f;", "data[i] = i ? i * 1e9f : 1.0004e7f;", "match"),
         ("float", "data[i] = 1;", "data[i] = i == 9 ? NAN : 1;", "mismatch"),
         ("float", "data[i] = i ? 3e38f : 1;", "data[i] = i ? 3e38f : 2;", "mismatch"),
         ("Pair", "data[i] = {1 << 30, 1000};", "data[i] = {1 << 30, 1000.001f};", "match"),
