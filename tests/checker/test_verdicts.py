@@ -49,8 +49,8 @@ PAIR = "struct Pair { int key; float value; };"
         ("int", "data[i] = 1 << 30;", "data[i] = (1 << 30) + 1;", "mismatch"),
         (
             "float",
-            "data[i] = i < 9 ? 5 : (i == 9) * 0.05f;",
-            "data[i] = i < 9 ? 5 : (i == 9) * 0.050002f;",
+            "data[i] = i < 9 ? i : (i == 9) * 0.05f;",
+            "data[i] = i < 9 ? i : (i == 9) * 0.050002f;",
             "match",
         ),
         ("float", "data[i] = i ? i * 1e9f : 1e7f;", "data[i] = i ? i * 1e9f : 1.0004e7f;", "match"),
