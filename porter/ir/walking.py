@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from porter.ir.nodes import (
     Call,
@@ -25,14 +25,14 @@ _Node = TypeVar("_Node", bound=Node)
 
 
 @cache
-def _child_slots(kind: type) -> tuple[str, ...]:
+def _child_slots(kind: Any) -> tuple[str, ...]:
     holders = ("Expression", "Statement", "Block")
     return tuple(slot.name for slot in fields(kind) if any(name in str(slot.type) for name in holders))
 
 
 def children(node: Node) -> Iterator[Node]:
     """In the order of the node's fields, which for a `Loop` is not that of execution."""
-    for slot in _child_slots(node.__class__):
+    for slot in _child_slots(type(node)):
         held = getattr(node, slot)
         if isinstance(held, list):
             yield from held
@@ -50,7 +50,7 @@ def walk(root: Node) -> Iterator[Node]:
 
 
 def replace_children(node: Node, change: Callable[[Node], Node]) -> None:
-    for slot in _child_slots(node.__class__):
+    for slot in _child_slots(type(node)):
         held = getattr(node, slot)
         if isinstance(held, list):
             setattr(node, slot, [change(child) for child in held])
