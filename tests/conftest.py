@@ -1,10 +1,13 @@
 import itertools
+import os
+import shutil
 
 import pytest
 
 from porter.checker import Options, check_programs, run_program
 from porter.process import Limits
 from porter.program import Program, Unit
+from porter.runners import toolchains
 
 
 @pytest.fixture(autouse=True)
@@ -13,6 +16,25 @@ def hide_gpus(request, monkeypatch):
     if not request.node.get_closest_marker("gpu"):
         for name, value in (("CUDA", ""), ("HIP", "-1"), ("ROCR", "")):
             monkeypatch.setenv(f"{name}_VISIBLE_DEVICES", value)
+
+
+def _with_only(icd, folder):
+    shutil.copy(icd, folder)
+    kept = {name: value for name, value in os.environ.items() if name != "PORTER_OPENCL_DEVICE"}
+    return {**kept, "OCL_ICD_VENDORS": str(folder)}
+
+
+@pytest.fixture(scope="session")
+def pocl_environment(tmp_path_factory):
+    """A whole environment in which PoCL is the only OpenCL runtime. For tests marked `opencl`."""
+    return _with_only("/etc/OpenCL/vendors/pocl.icd", tmp_path_factory.mktemp("pocl"))
+
+
+@pytest.fixture(scope="session")
+def intel_environment(tmp_path_factory):
+    """The same for the runtime that `porter setup opencl` installs. For tests marked `intel_opencl`."""
+    icd = toolchains.installed_prefix("opencl") / "etc/OpenCL/vendors/intel-ocl-cpu.icd"
+    return _with_only(icd, tmp_path_factory.mktemp("intel"))
 
 
 @pytest.fixture
