@@ -24,15 +24,20 @@ Node = Expression | Statement
 _Node = TypeVar("_Node", bound=Node)
 
 
+def _child_slots(node: Node) -> tuple[str, ...]:
+    kind: type = type(node)
+    return _child_slots_of(kind)
+
+
 @cache
-def _child_slots(kind: Any) -> tuple[str, ...]:
+def _child_slots_of(kind: Any) -> tuple[str, ...]:
     holders = ("Expression", "Statement", "Block")
     return tuple(slot.name for slot in fields(kind) if any(name in str(slot.type) for name in holders))
 
 
 def children(node: Node) -> Iterator[Node]:
     """In the order of the node's fields, which for a `Loop` is not that of execution."""
-    for slot in _child_slots(type(node)):
+    for slot in _child_slots(node):
         held = getattr(node, slot)
         if isinstance(held, list):
             yield from held
@@ -50,7 +55,7 @@ def walk(root: Node) -> Iterator[Node]:
 
 
 def replace_children(node: Node, change: Callable[[Node], Node]) -> None:
-    for slot in _child_slots(type(node)):
+    for slot in _child_slots(node):
         held = getattr(node, slot)
         if isinstance(held, list):
             setattr(node, slot, [change(child) for child in held])
