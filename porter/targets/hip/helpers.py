@@ -88,8 +88,7 @@ def _closure(used: Iterable[str]) -> set[_Declaration]:
         found.add(declaration)
         names = set(_MENTION.findall(declaration.code))
         names |= {name.removeprefix("PORTER_").lower() for name in names if name.startswith("PORTER_")}
-        if declaration.scope == "cg::":
-            names |= {f"cg::{name}" for name in names}
+        names |= {declaration.scope + name for name in names}
         for file in _visible_from(_FILES[declaration.position[0]]):
             declared = _parts_of(file)
             for name in names & declared.keys():

@@ -11,9 +11,7 @@ from porter.targets.hip import codes
 from porter.targets.hip.context import Rewrite
 
 # Parts of porter_hip.h that only host code needs.
-HOST_HELPERS = frozenset(
-    f"::{name}" for name in "rsqrtf sinpi sinpif cospi cospif sincospif rcbrt rcbrtf normcdf normcdff".split()
-)
+HOST_HELPERS = frozenset(f"::{name}f" for name in "rsqrt sinpi cospi sincospi rcbrt normcdf".split())
 _DEVICE_ONLY = tuple(name + f for name in ("erfinv", "erfcinv", "erfcx", "normcdfinv") for f in ("", "f"))
 _CLASSIFIERS = frozenset("isnan isinf isfinite isnormal signbit fpclassify".split())
 _OVERLOADED = _CLASSIFIERS | frozenset(

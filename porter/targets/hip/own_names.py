@@ -29,7 +29,9 @@ Uses = dict[str, list[Word]]
 _Declared = list[tuple[Rewrite, Declaration]]
 
 # Functions whose names are also common for variables: hlog, umax, min, float_as_int.
-_BARE_FUNCTIONS = tuple("h min max um ll ull rsqrt float_as int_as uint_as syncthreads saturate".split())
+_BARE_FUNCTIONS = tuple(
+    "h min max um ll ull rsqrt float_as int_as uint_as syncthreads saturate j0 j1 jn y0 y1 yn".split()
+)
 _BUILT_IN_PARAMETER = (
     r"(?:(?:const|volatile|unsigned|signed|long|short|char|int|float|double|u?int\d+_t|uint|size_t|(?:__)?half2?"
     r"|(?:__)?nv_bfloat162?)\b[\s*&]*)+(?:__restrict\w*\s*)?\w*\s*(?:=.*)?"

@@ -100,7 +100,7 @@ def probes(side) -> list[list[str]]:
     return [line.split() for line in side.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("name", ["warps", "values", "intrinsics", "instructions"])
+@pytest.mark.parametrize("name", ["warps", "values", "intrinsics", "instructions", "float_overloads"])
 def test_port_computes_what_the_original_does(name, emulate, tmp_path):
     source = source_of(name)
     lines = source.splitlines()
@@ -121,7 +121,9 @@ def test_host_calls_keep_their_meaning(emulate, tmp_path):
 
 
 @pytest.mark.hipcc
-@pytest.mark.parametrize("name", ["warps", "values", "intrinsics", "instructions", "host_calls"])
+@pytest.mark.parametrize(
+    "name", ["warps", "values", "intrinsics", "instructions", "host_calls", "float_overloads"]
+)
 def test_port_compiles_with_hipcc(name, tmp_path):
     for file, text in port_of(source_of(name), tmp_path).items():
         (tmp_path / file).write_text(text)

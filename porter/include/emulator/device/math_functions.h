@@ -51,12 +51,28 @@ PORTER_SINGLE(y1)
 
 PORTER_FALLBACK float jnf(int order, float x) { return float(jn(order, double(x))); }
 PORTER_FALLBACK float ynf(int order, float x) { return float(yn(order, double(x))); }
+#ifndef PORTER_DIALECT_HIP
+template <class Real, porter_device::When<std::is_same<Real, float>::value> = 0>
+inline float jn(int order, Real x) {
+    return jnf(order, x);
+}
+template <class Real, porter_device::When<std::is_same<Real, float>::value> = 0>
+inline float yn(int order, Real x) {
+    return ynf(order, x);
+}
+#endif
 PORTER_FALLBACK float fdividef(float x, float y) { return x / y; }
 
-#define PORTER_SINE_AND_COSINE(name, Real, sine_of, cosine_of)    \
-    PORTER_FALLBACK void name(Real x, Real* sine, Real* cosine) { \
-        *sine = sine_of(x);                                       \
-        *cosine = cosine_of(x);                                   \
+#ifdef PORTER_DIALECT_HIP
+#define PORTER_WITH_TWO_RESULTS(name, Real) \
+    template <class... None> inline void name(Real x, Real* sine, Real* cosine, None...)
+#else
+#define PORTER_WITH_TWO_RESULTS(name, Real) PORTER_FALLBACK void name(Real x, Real* sine, Real* cosine)
+#endif
+#define PORTER_SINE_AND_COSINE(name, Real, sine_of, cosine_of) \
+    PORTER_WITH_TWO_RESULTS(name, Real) {                      \
+        *sine = sine_of(x);                                    \
+        *cosine = cosine_of(x);                                \
     }
 PORTER_SINE_AND_COSINE(sincos, double, sin, cos)
 PORTER_SINE_AND_COSINE(sincosf, float, sinf, cosf)
@@ -68,6 +84,7 @@ PORTER_SINE_AND_COSINE(sincospi, float, sinpif, cospif)
 PORTER_FALLBACK double fdivide(double x, double y) { return x / y; }
 #endif
 #undef PORTER_SINE_AND_COSINE
+#undef PORTER_WITH_TWO_RESULTS
 
 #define PORTER_NORMS(Real, f)                                                                  \
     PORTER_FALLBACK Real norm##f(int count, const Real* p) {                                   \

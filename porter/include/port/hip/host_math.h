@@ -8,6 +8,9 @@
 
 namespace porter {
 
+// HIP lacks some of CUDA's overloads for a float, and would compute and return a double.
+template <class Real> using if_float = only_if<std::is_same<Real, float>::value, float>;
+
 // sin(pi * x), exact at whole numbers.
 inline double sine_of_half_turns(double x) {
     const double reduced = ::remainder(x, 2.0), size = ::fabs(reduced);
@@ -57,4 +60,72 @@ template <class Real, porter::only_if<std::is_same<Real, float>::value, int> = 0
 __host__ __device__ inline void sincos(float x, Real* sine, Real* cosine) {
     *sine = sinf(x);
     *cosine = cosf(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> sinpi(Real x) {
+    return sinpif(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> cospi(Real x) {
+    return cospif(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> rcbrt(Real x) {
+    return rcbrtf(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> normcdf(Real x) {
+    return normcdff(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> exp10(Real x) {
+    return exp10f(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> j0(Real x) {
+    return j0f(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> j1(Real x) {
+    return j1f(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> y0(Real x) {
+    return y0f(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> y1(Real x) {
+    return y1f(x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> jn(int order, Real x) {
+    return jnf(order, x);
+}
+
+template <class Real> __host__ __device__ inline porter::if_float<Real> yn(int order, Real x) {
+    return ynf(order, x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> erfinv(Real x) {
+    return erfinvf(x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> erfcinv(Real x) {
+    return erfcinvf(x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> erfcx(Real x) {
+    return erfcxf(x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> normcdfinv(Real x) {
+    return normcdfinvf(x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> cyl_bessel_i0(Real x) {
+    return cyl_bessel_i0f(x);
+}
+
+template <class Real> __device__ inline porter::if_float<Real> cyl_bessel_i1(Real x) {
+    return cyl_bessel_i1f(x);
 }
