@@ -79,13 +79,13 @@ def record(
     """
     target, options, destination = targets.find(to), settings.make_options(**how), inputs.as_path(file)
     if side not in get_args(records.Role):
-        raise PorterError(f"the side {side!r} is unknown; available: original, port")
+        raise PorterError(f"the side {side!r} is unknown; available: original, candidate")
     if side == "original" and original is not None:
         raise PorterError("`original` is for recording a port")
     records.require_room(destination, force=force)
     source = inputs.given(path if original is None else original, include_dirs, defines, build_dir)
     with process.interruptible():
-        build = source.find_programs(target.dialect if side == "port" and original is None else "cuda")
+        build = source.find_programs(target.dialect if side == "candidate" and original is None else "cuda")
         pairs = [(program, program) for program in build.programs]
         if original is not None:
             ported = checking.find_port(source._replace(path=inputs.as_path(path), build_dir=None), target)
@@ -102,7 +102,7 @@ def record(
                     raise PorterError(
                         f"{path}: kernels take no program arguments; give their values in a spec"
                     )
-                if is_bare and side == "port" and original is None:
+                if is_bare and side == "candidate" and original is None:
                     raise PorterError(
                         f"{path}: has no `main`, so its inputs come from the original; name that first"
                     )

@@ -31,7 +31,12 @@ def add_options(parser: Parser) -> None:
     parser.add_checking()
     halves = parser.add_argument_group("a check on two machines").add_argument
     halves("--record", metavar="FILE", help="run one side, and save it in FILE")
-    halves("--side", choices=("original", "port"), help="the side to record (default: original)")
+    halves(
+        "--side",
+        type=lambda word: "candidate" if word == "port" else word,
+        choices=("original", "candidate"),
+        help="the side to record (default: original); `port` means candidate",
+    )
     halves("--against", metavar="FILE", help="run the other side, the only path given, and compare")
     own = parser.add_argument_group("your own builds, in place of ORIGINAL and CANDIDATE").add_argument
     own("--run-original", metavar="CMD", help="a shell command that runs the original")
@@ -111,7 +116,7 @@ def _check(options: Namespace, progress: Progress) -> Check:
 def _record(options: Namespace, progress: Progress) -> porter.Recording | Check:
     """Given both sides, it goes on to check the other one against the record."""
     how, build = running.check_options(options, progress), _build(options)
-    is_port = options.side == "port"
+    is_port = options.side == "candidate"
     path, other = options.original, options.candidate
     if is_port and other is not None:
         path, other = other, path
@@ -121,7 +126,7 @@ def _record(options: Namespace, progress: Progress) -> porter.Recording | Check:
         path,
         options.record,
         to=options.to or "hip",
-        side="port" if is_port else "original",
+        side="candidate" if is_port else "original",
         original=other if is_port else None,
         spec=options.spec,
         force=options.force,

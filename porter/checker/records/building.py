@@ -24,7 +24,7 @@ class BuiltSide(NamedTuple):
 
 def build_side(program: Program, role: Role, target: str, device: Device) -> BuiltSide | CheckResult:
     """A result says why it can't run."""
-    is_port = role == "port"
+    is_port = role == "candidate"
     try:
         chosen = executors.choose(checking.DIALECTS[target] if is_port else "cuda", device, program)
     except NoExecutor as lack:

@@ -28,7 +28,7 @@ def check_against(
                 program = kernels.wrap(program, recorded.harness, wrapping)
             except PorterError as error:
                 raise PorterError(f"{record.path}: {error}") from error
-        side = build_side(program, "port" if is_port else "original", record.target, options.device)
+        side = build_side(program, "candidate" if is_port else "original", record.target, options.device)
         if isinstance(side, CheckResult):
             there = recorded.sources[0].first.side
             return replace(side, original=there) if is_port else replace(side, candidate=there)

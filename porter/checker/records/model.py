@@ -19,7 +19,7 @@ INDEX = "record.json"
 SNAPSHOTS = "snapshots"
 BLOBS = "blobs/"
 
-Role = Literal["original", "port"]
+Role = Literal["original", "candidate"]
 
 
 class Recorded:

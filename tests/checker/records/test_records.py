@@ -78,8 +78,9 @@ def test_the_original_can_be_gone(tmp_path):
     assert (wrong.verdict, wrong.difference.kernel, wrong.difference.index) == ("mismatch", "scale", 1)
 
 
-def test_a_port_can_be_the_recorded_side(tmp_path):
-    carried(tmp_path, {"k.hip": DOUBLER_IN_HIP}, "k.hip", "--side", "port")
+@pytest.mark.parametrize("side", ["candidate", "port"])
+def test_a_port_can_be_the_recorded_side(tmp_path, side):
+    carried(tmp_path, {"k.hip": DOUBLER_IN_HIP}, "k.hip", "--side", side)
     lay_out(tmp_path, {"k.cu": DOUBLER})
     assert len(check_against("k.cu", "r.porter").results["k"].candidate_runs) == 2
     assert check_against("k.cu", "r.porter").verdict == "match"
