@@ -45,7 +45,7 @@ def check_programs(
     with ThreadPoolExecutor(WORKERS) as pool:
         building = pool.submit(build, original, reference), pool.submit(build, candidate, others)
         # On a GPU, the build itself is by the vendor's compiler.
-        compiled = pool.submit(hipcc.compile_program, candidate).result() if others[0].is_emulated else None
+        compiled = hipcc.compile_program(candidate) if others[0].is_emulated else None
         ours, theirs = (future.result() for future in building)
     compiler.trim_cache()
     sides = [Side(one.name, one.device, one.compiler) for one in (reference[0], others[0])]

@@ -1,7 +1,7 @@
 """Compile and link a HIP program with AMD's compiler, for a 64-lane and a 32-lane GPU. Nothing is run.
 
-A result is cached under a hash of the compiler, the commands and every unit's preprocessed text, so a
-change to any header misses the cache wherever that header lies, and a moved folder still hits it.
+A result is cached under a hash of the compiler, the commands and the units, together with the headers that
+the compile read. So a change to any header misses the cache, and a moved folder still hits it.
 """
 
 from __future__ import annotations
@@ -20,15 +20,16 @@ from porter import cache, process
 from porter.files import write_atomically
 from porter.libraries import kept_libraries
 from porter.program import Program, Unit
-from porter.runners import toolchains
+from porter.runners import headers, toolchains
 from porter.runners.plain_names import PlainNames
 
 ARCHITECTURES = ("gfx90a", "gfx1030")
 
 _LIMITS = process.Limits(seconds=900, output_bytes=256 << 20)
-_CACHE = "hipcc-1"
+_CACHE = "hipcc-2"
 _LOG_CHARACTERS = 20_000
 _OFFLOAD = tuple(f"--offload-arch={name}" for name in ARCHITECTURES)
+_AMBIENT = re.compile(r"HIP|ROCM|CPATH$|\w+_INCLUDE_PATH$")
 NO_MAIN = re.compile(r"undefined (?:reference to [`']main'|symbol: main$)", re.M)
 _ERROR = re.compile(
     r"\b(?:error|fatal) *: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
@@ -53,19 +54,20 @@ def compile_program(program: Program) -> Compiled | None:
         return None
     with tempfile.TemporaryDirectory(prefix="porter-hipcc-") as scratch:
         build = _Build(compiler, program, Path(scratch))
+        entry = cache.directory(_CACHE) / f"{build.key()}.json"
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            saved = json.loads(entry.read_bytes())
+            if headers.Manifest(**saved["headers"]).holds(Path(scratch)):
+                return Compiled(**saved["result"])
         try:
-            key = build.key()
-            if key is None:
-                return build.run()
-            entry = cache.directory(_CACHE) / f"{key}.json"
-            with suppress(OSError, ValueError, TypeError):
-                return Compiled(**json.loads(entry.read_bytes()))
             compiled = build.run()
         except _Stopped as stopped:
             return Compiled(False, compiler.version, str(stopped), str(stopped))
-    if compiled.ok:  # a failure may come from a full disk or a library that is installed later
-        with suppress(OSError):
-            write_atomically(entry, json.dumps(compiled._asdict()).encode())
+        # A failure may come from a full disk or a library that is installed later.
+        if compiled.ok and (manifest := build.headers.manifest()):
+            saved = {"result": compiled._asdict(), "headers": manifest._asdict()}
+            with suppress(OSError):
+                write_atomically(entry, json.dumps(saved).encode())
     return compiled
 
 
@@ -85,33 +87,32 @@ class _Build:
         self._link_flags = [f"-l{name}" for name in kept_libraries(program)]
         if program.relocatable_device_code:
             self._link_flags += ["-fgpu-rdc", "--hip-link"]
+        self.headers = headers.Watch(scratch, [arguments[-1] for arguments in self._units])
 
-    def key(self) -> str | None:
-        """None if a unit doesn't preprocess."""
+    def key(self) -> str:
         changed = os.stat(self._compiler.command[0]).st_mtime_ns
-        ambient = sorted(item for item in os.environ.items() if item[0].startswith(("HIP", "ROCM")))
-        digest = hashlib.sha256(
-            repr(
-                (self._compiler, changed, ambient, self._units, self._link_flags, self._program.openmp)
-            ).encode()
-        )
-        for arguments in self._units:
-            text = self._hipcc([*arguments, "-E", "-P", "-o", "-"])
-            if not text.ok:
-                return None
-            digest.update(hashlib.sha256(text.stdout).digest())
+        ambient = sorted(item for item in os.environ.items() if _AMBIENT.match(item[0]))
+        facts = (self._compiler, changed, ambient, self._units, self._link_flags, self._program.openmp)
+        digest = hashlib.sha256(repr(facts).encode())
+        for unit, arguments in zip(self._program.units, self._units, strict=True):
+            for path in (self._scratch / arguments[-1], unit.path):
+                with suppress(OSError):  # the compiler will report it
+                    digest.update(hashlib.sha256(path.read_bytes()).digest())
         return digest.hexdigest()
 
     def run(self) -> Compiled:
         objects = [f"unit{index}.o" for index in range(len(self._units))]
-        steps = [[*unit, "-c", "-o", name] for unit, name in zip(self._units, objects, strict=True)]
+        steps = [
+            [*unit, *headers.FLAGS, "-c", "-o", name] for unit, name in zip(self._units, objects, strict=True)
+        ]
         link = [*_OFFLOAD, *objects, "-o", "program", *self._link_flags]
         log = ""
         for step in [*steps, link]:
             finished = self._hipcc(step)
             if step is link and self._program.openmp and re.search(rb"undefined .*\bomp_", finished.stderr):
                 finished = self._hipcc([*step, "-fopenmp"])  # only now: hipcc may lack OpenMP's library
-            said = self._names.with_real_paths((finished.stderr + finished.stdout).decode(errors="replace"))
+            printed = self.headers.take_from(finished.stderr) + finished.stdout
+            said = self._names.with_real_paths(printed.decode(errors="replace"))
             if finished.ok:
                 log += said
             elif step is not link or not NO_MAIN.search(said):
@@ -119,7 +120,7 @@ class _Build:
         return Compiled(True, self._compiler.version, log[:_LOG_CHARACTERS], None)
 
     def _hipcc(self, arguments: Sequence[str]) -> process.Finished:
-        environment = {**toolchains.environment(), "TMPDIR": str(self._scratch)}
+        environment = {**toolchains.environment(), **self.headers.variables, "TMPDIR": str(self._scratch)}
         command = [*self._compiler.command, *arguments]
         finished = process.run(command, cwd=self._scratch, env=environment, limits=_LIMITS)
         if finished.stopped:

@@ -62,6 +62,40 @@ def test_the_cache_follows_content_even_in_one_gpus_branch(tmp_path, monkeypatch
 
 
 @pytest.mark.hipcc
+@pytest.mark.parametrize("new", ["sub/value.h", "early/sub/value.h", "early/stddef.h", "late/optional.h"])
+def test_a_header_that_appears_misses_the_cache(tmp_path, monkeypatch, new):
+    source = '#include <stddef.h>\n#include "sub/value.h"\n'
+    source += "#if __has_include(<optional.h>)\n#error new\n#endif\n"
+    folder = lay_out(tmp_path / "p", {"k.c": source, "late/sub/value.h": "", "early/sub/other.h": ""})
+    program = program_in(folder, "k.c", include_dirs=(folder / "early", folder / "late"))
+    assert hipcc.compile_program(program).log == ""
+
+    lay_out(folder, {"unrelated.h": ""})
+    with monkeypatch.context() as patch:
+        patch.setattr(hipcc._Build, "run", lambda _: pytest.fail("compiled again"))
+        assert hipcc.compile_program(program).ok
+
+    lay_out(folder, {new: "#error new\n"})
+    assert hipcc.compile_program(program).cause == "new"
+
+
+@pytest.mark.hipcc
+def test_a_macro_or_an_edit_during_the_compile_misses_the_cache(tmp_path, monkeypatch):
+    folder = lay_out(tmp_path / "p", {"k.c": '#include "value.h"\nint x = VALUE;\n', "value.h": ""})
+    assert hipcc.compile_program(program_in(folder, "k.c", defines=("VALUE=1",))).ok
+    assert not hipcc.compile_program(program_in(folder, "k.c", defines=("VALUE=missing",))).ok
+
+    def run_and_edit(build, run=hipcc._Build.run):
+        compiled = run(build)
+        lay_out(folder, {"value.h": "#error edited\n"})
+        return compiled
+
+    monkeypatch.setattr(hipcc._Build, "run", run_and_edit)
+    program = program_in(folder, "k.c", defines=("VALUE=2",))
+    assert [hipcc.compile_program(program).ok for _ in range(2)] == [True, False]
+
+
+@pytest.mark.hipcc
 def test_a_unit_of_the_hosts_is_not_built_as_hip(tmp_path):
     source = "#include <hip/hip_runtime_api.h>\n#ifdef __HIPCC__\n#error\n#endif\n"
     source += "int main() { return hipFree(0); }\n"
