@@ -10,7 +10,7 @@ constexpr unsigned most_waves = most_threads / 32;
 struct Block {
     Wave waves[most_waves];
     Request requests[most_threads];
-    Suspended suspended[most_threads];
+    Suspended suspended[most_threads + prefetch_distance];
     Tally arriving, last_tally;
 };
 

@@ -90,11 +90,17 @@ struct Suspended {
 // bookkeeping. The scheduler catches up when a thread does anything else. Both are null at other times.
 extern Suspended *marching, *last_marching;
 
+// Each stack has a page of its own, so a block's stacks overflow the first-level TLB and cache.
+constexpr unsigned prefetch_distance = 6;
+
 __attribute__((always_inline)) inline void wait_at_barrier() {
     Suspended* own = marching;
     if (__builtin_expect(own == last_marching, 0)) return void(barrier(false));
     own->level = innermost_level;
     marching = own + 1;
+    const char* coming = static_cast<const char*>(own[prefetch_distance].context.stack);
+    __builtin_prefetch(coming);
+    __builtin_prefetch(coming + 64);
     own[1].make_running();
     switch_context(&own->context, &own[1].context);
 }
