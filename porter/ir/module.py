@@ -40,6 +40,7 @@ class Kernel:
     launch_sites: list[Place] = field(default_factory=list)
     max_threads: int | None = None  # from `__launch_bounds__`
     arguments: list[Argument] = field(default_factory=list)
+    uses_warps: bool = False  # so it matters which threads a device puts in a sub-group
     # What a device must have, by names such as `double` and `subgroups`. Passes and the printer add to it.
     features: set[str] = field(default_factory=set)
 
