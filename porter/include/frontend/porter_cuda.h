@@ -1,0 +1,35 @@
+// What nvcc declares before a program's first line, for libclang. Nothing here is ever compiled.
+//
+// A device function without a body is an intrinsic, which each target provides. One with a body is
+// translated like the user's code.
+#pragma once
+#pragma clang system_header
+
+#include "porter_device/qualifiers.h"
+
+// Before <cmath>: clang would otherwise make its constexpr overloads device functions too.
+#include "porter_device/math.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "porter_device/c_library.h"
+
+#include <new>
+#include <utility>
+
+#include "porter_device/vectors.h"
+
+#include "porter_device/atomics.h"
+#include "porter_device/intrinsics.h"
+#include "porter_device/memory.h"
+#include "runtime.h"
+
+#include "porter_device/textures.h"
+#include "warp.h"
