@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from values import BYTE, DOUBLE, FLOAT, INT, NUMBERS, SHORT, Number
 
+_MOST_LEAVES = 32  # in a larger struct the checker can't tell the padding from the fields
 _VECTORS = (
     *(("float3", FLOAT, "xyz"), ("float4", FLOAT, "xyzw"), ("int2", INT, "xy"), ("int3", INT, "xyz")),
     *(("uchar4", BYTE, "xyzw"), ("uchar3", BYTE, "xyz"), ("short2", SHORT, "xy"), ("double2", DOUBLE, "xy")),
@@ -33,6 +34,8 @@ def make_record(chance: random.Random, name: str, earlier: Sequence[Record]) -> 
             type_ = chance.choice(NUMBERS)
             spelling, parts = type_.name, [("", type_)]
         length = chance.choice((0, 0, 2, 3)) if len(parts) == 1 else 0
+        if len(leaves) + len(parts) * max(length, 1) > _MOST_LEAVES:
+            continue
         lines.append(f"    {spelling} {member}{f'[{length}]' if length else ''};")
         for element in [f"[{at}]" for at in range(length)] or [""]:
             leaves += [(f".{member}{element}{path}", type_) for path, type_ in parts]
