@@ -89,6 +89,7 @@ class Struct:
     builtin: str | None = None  # CUDA's name, such as `float4` or `__half`: a target may have its own
     comments: tuple[str, ...] = ()
     place: Place | None = None
+    may_alias: bool = False  # objects of other types are reached through pointers to it
 
 
 Type = Void | Scalar | Pointer | Reference | Array | Signature | Struct

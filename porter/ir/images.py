@@ -1,0 +1,79 @@
+"""The bytes that a variable starts with, which the host uploads before the first launch."""
+
+from __future__ import annotations
+
+import math
+import struct
+
+from porter.diagnostics import Kind
+from porter.ir import nodes as n
+from porter.ir.reporting import Unsupported
+from porter.ir.types import Array, Pointer, Scalar, Struct, Type, size_of
+
+NOT_CONSTANT = Kind("P0563", "error", "set it from the host with cudaMemcpyToSymbol, or in a kernel")
+
+
+def initial_bytes(entry: n.Global) -> bytes:
+    """Raises Unsupported if the value is not made of numbers alone."""
+    image = bytearray(size_of(entry.variable.type))
+    if entry.value is not None:
+        _write(image, 0, entry.value, entry.variable)
+    return bytes(image)
+
+
+def single(value: float) -> float:
+    """The nearest 32-bit float."""
+    try:
+        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+    except OverflowError:
+        return math.copysign(math.inf, value)
+
+
+def _write(image: bytearray, offset: int, value: n.Expression, variable: n.Variable) -> None:
+    type_ = value.type
+    if isinstance(value, n.Aggregate) and isinstance(type_, Array):
+        for number, element in enumerate(value.values):
+            _write(image, offset + number * size_of(type_.of), element, variable)
+    elif isinstance(value, n.Aggregate) and isinstance(type_, Struct):
+        for member, part in zip(type_.fields, value.values, strict=False):
+            _write(image, offset + member.offset, part, variable)
+    elif isinstance(value, n.Text):
+        image[offset : offset + len(value.value)] = value.value
+    elif (number_ := _number(value)) is not None:
+        image[offset : offset + size_of(type_)] = _encoded(number_, type_)
+    else:
+        message = f"the initial value of `{variable.name}` is not made of numbers alone"
+        raise Unsupported(NOT_CONSTANT, message, value.place or variable.place)
+
+
+def _number(value: n.Expression) -> int | float | None:
+    match value:
+        case n.Literal():
+            return value.value
+        case n.Named():
+            return value.constant.value.value
+        case n.Convert() if (number := _number(value.operand)) is not None:
+            return _converted(number, value.type)
+        case n.Unary(operator="-") if (number := _number(value.operand)) is not None:
+            return _converted(-number, value.type)
+    return None
+
+
+def _converted(number: int | float, type_: Type) -> int | float | None:
+    match type_:
+        case Scalar(kind="bool"):
+            return int(number != 0)
+        case Scalar(kind="float"):
+            return single(number) if type_.size == 4 else float(number)
+        case Scalar() if math.isfinite(number):
+            return int.from_bytes(_encoded(number, type_), "little", signed=type_.kind == "signed")
+        case Pointer() if number == 0:
+            return 0
+    return None
+
+
+def _encoded(number: int | float, type_: Type) -> bytes:
+    size = size_of(type_)
+    if isinstance(type_, Scalar) and type_.kind == "float":
+        return struct.pack("<f", single(number)) if size == 4 else struct.pack("<d", number)
+    return (int(number) % (1 << 8 * size)).to_bytes(size, "little")
