@@ -9,6 +9,21 @@ from porter.diagnostics import Diagnostic
 from porter.program import Program
 
 
+class Scope(NamedTuple):
+    """How much of a program to port, and into what. Only targets that use the typed IR have a choice."""
+
+    kernels: tuple[str, ...] = ()  # each as NAME or NAME<ARGUMENTS>; if there are any, only these
+    kernels_only: bool = False
+    emit: str | None = None  # "ir" or "source-ir", in place of the target's language
+
+    @property
+    def has_host_code(self) -> bool:
+        return not (self.kernels or self.kernels_only or self.emit)
+
+
+WHOLE_PROGRAM = Scope()
+
+
 class PortedFile(NamedTuple):
     path: PurePosixPath  # relative to the output folder
     content: bytes

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,9 +6,9 @@ import pytest
 from porter import diagnostics
 from porter.diagnostics import Kind
 from porter.source import Source
-from porter.targets.hip import codes
 
-CODES = [kind.code for kind in vars(codes).values() if isinstance(kind, Kind)]
+SOURCES = [path.read_text() for path in Path(diagnostics.__file__).parent.rglob("*.py")]
+CODES = sorted({code for text in SOURCES for code in re.findall(r'Kind\(\s*"(P\d{4})"', text)})
 KIND = Kind("P0201", "error", "use float")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from porter.builds.build import Dialect
 from porter.errors import PorterError
 from porter.output import cmake
-from porter.port import Port
+from porter.port import Port, Scope
 from porter.program import Program
 from porter.targets import hip
 
@@ -17,13 +17,34 @@ from porter.targets import hip
 class Target(NamedTuple):
     name: str
     dialect: Dialect  # what a candidate's sources are read as
-    translate: Callable[[Path, Sequence[Program], Sequence[Path]], Port]
+    translate: Callable[[Path, Sequence[Program], Sequence[Path], Scope], Port]
     render_cmake: Callable[[Sequence[Program], Collection[str]], bytes]
 
 
-TARGETS = {"hip": Target("hip", "hip", hip.translate, cmake.render)}
+def _to_hip(path: Path, programs: Sequence[Program], leave_out: Sequence[Path], scope: Scope) -> Port:
+    if not scope.has_host_code:
+        raise PorterError("HIP is ported file by file: --kernels-only, --kernel and --emit are for opencl")
+    return hip.translate(path, programs, leave_out)
 
-_PLANNED = ("sycl", "opencl", "metal", "cpu", "cuda")
+
+def _to_opencl(path: Path, programs: Sequence[Program], leave_out: Sequence[Path], scope: Scope) -> Port:
+    from porter.targets.opencl import pipeline  # late: translating to HIP must start fast
+
+    return pipeline.translate(path, programs, leave_out, scope)
+
+
+def _opencl_cmake(programs: Sequence[Program], executables: Collection[str]) -> bytes:
+    from porter.targets.opencl import host  # late, likewise
+
+    return host.render_cmake(programs, executables)
+
+
+TARGETS = {
+    "hip": Target("hip", "hip", _to_hip, cmake.render),
+    "opencl": Target("opencl", "opencl", _to_opencl, _opencl_cmake),
+}
+
+_PLANNED = ("sycl", "metal", "cpu", "cuda")
 
 
 def find(name: str) -> Target:

@@ -13,7 +13,7 @@ from porter.builds import sources
 from porter.diagnostics import Diagnostic
 from porter.errors import PorterError
 from porter.output import cmake, data_files, folder, manifest
-from porter.port import PortedFile
+from porter.port import WHOLE_PROGRAM, PortedFile, Scope
 from porter.program import Program
 
 SCHEMA = 1
@@ -59,6 +59,9 @@ def translate(
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     build_dir: StrPath | None = None,
+    kernels: Sequence[str] = (),
+    kernels_only: bool = False,
+    emit: str | None = None,
     engine: str = "rules",
     force: bool = False,
 ) -> Translation:
@@ -70,10 +73,16 @@ def translate(
     if engine not in ("rules", "auto"):
         problem = "is not available in this version" if engine == "llm" else "is unknown"
         raise PorterError(f"the engine {engine!r} {problem}; available: rules, auto")
+    if emit not in (None, "ir", "source-ir"):
+        raise PorterError(f"porter can't emit {emit!r}; available: ir, source-ir")
+    inputs.require_lists(kernels=kernels)
+    scope = Scope(tuple(kernels), kernels_only, emit)
     source = inputs.given(path, include_dirs, defines, build_dir)
     destination = None if output is None else inputs.as_path(output)
     build = source.find_programs()
-    translation = translate_programs(source.path, build.programs, target, destination, force=force)
+    translation = translate_programs(
+        source.path, build.programs, target, destination, force=force, scope=scope
+    )
     return translation._replace(notes=build.notes + translation.notes)
 
 
@@ -84,12 +93,19 @@ def translate_programs(
     output: Path | None,
     *,
     force: bool = False,
+    scope: Scope = WHOLE_PROGRAM,
 ) -> Translation:
-    port = target.translate(path, programs, _folders_to_leave_out(path, output))
-    executables = {program.name for program in programs if sources.has_main(program)}
-    build_file = PortedFile(PurePosixPath(cmake.NAME), target.render_cmake(port.programs, executables), None)
-    port = port._replace(files=(*(file for file in port.files if file.path != build_file.path), build_file))
-    data, notes = data_files.collect(programs, port)
+    port = target.translate(path, programs, _folders_to_leave_out(path, output), scope)
+    data: Sequence[PortedFile] = ()
+    notes: list[str] = []
+    if port.programs:
+        executables = {program.name for program in programs if sources.has_main(program)}
+        build_file = PortedFile(
+            PurePosixPath(cmake.NAME), target.render_cmake(port.programs, executables), None
+        )
+        others = (file for file in port.files if file.path != build_file.path)
+        port = port._replace(files=(*others, build_file))
+        data, notes = data_files.collect(programs, port)
     if output is not None:
         notes += folder.write(port, output, data=data, force=force)
     return Translation(
@@ -97,7 +113,7 @@ def translate_programs(
         output=output,
         files={file.path.as_posix(): file.content for file in (*port.files, *data)},
         main=None if port.main is None else port.main.as_posix(),
-        programs=tuple(program.name for program in port.programs),
+        programs=tuple(program.name for program in port.programs or programs),
         diagnostics=port.diagnostics,
         notes=tuple(notes),
     )

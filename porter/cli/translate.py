@@ -16,7 +16,7 @@ from porter.errors import PorterError
 
 def add_options(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH", help="a CUDA file, or a folder of sources")
-    parser.add_argument("--to", required=True, metavar="TARGET", help="hip")
+    parser.add_argument("--to", required=True, metavar="TARGET", help="hip or opencl")
     parser.add_argument(
         "-o",
         dest="output",
@@ -24,6 +24,14 @@ def add_options(parser: Parser) -> None:
         help="the output folder (default: ported/TARGET), or - to print the main file and write nothing",
     )
     parser.add_build()
+    parser.add_argument(
+        "--kernels-only",
+        action="store_true",
+        help="write just the kernels, and a description of their arguments",
+    )
+    parser.add_argument(
+        "--emit", choices=("ir", "source-ir"), help="write the typed IR, after or before lowering"
+    )
     parser.add_argument("--check", action="store_true", help="then run both sides and compare them")
     parser.add_checking()
     parser.add_argument("--engine", default="rules", help="rules (the default) or auto")
@@ -33,11 +41,15 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    to_stdout = options.output == "-"
+    to_stdout = options.output == "-" or (options.output is None and bool(options.emit) and not options.json)
+    ports_by_kernel = options.to.lower() != "hip"
     if to_stdout and options.json:
         raise PorterError("-o - and --json both need stdout; choose one")
     if not options.check:
-        refuse(options, (*SCOPE_FLAGS, *RUN_FLAGS, "arguments"), "is for --check")
+        flags = [flag for flag in SCOPE_FLAGS if flag != "kernel" or not ports_by_kernel]
+        refuse(options, (*flags, *RUN_FLAGS, "arguments"), "is for --check")
+    elif options.emit:
+        raise PorterError("--emit writes no port, so there is nothing for --check to run")
     if options.spec == "-":
         raise PorterError("to print a spec, use `porter check --init-spec --spec -`")
     output = Path("ported", options.to.lower()) if options.output is None else options.output
@@ -45,6 +57,9 @@ def run(options: Namespace) -> int:
     translation = translate(
         options.path,
         output=None if to_stdout else output,
+        kernels=(options.kernel or ()) if ports_by_kernel else (),
+        kernels_only=options.kernels_only,
+        emit=options.emit,
         engine=options.engine,
         force=options.force,
         **shared,

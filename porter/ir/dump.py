@@ -145,7 +145,9 @@ class _Dumper:
             case n.Goto():
                 return f"goto {statement.label}"
             case n.Assembly():
-                return f"asm {statement.template!r} {statement.constraints} ({self._list(statement.operands)})"
+                return (
+                    f"asm {statement.template!r} {statement.constraints} ({self._list(statement.operands)})"
+                )
             case n.Refused():
                 return f"refused {statement.diagnostic.code}: {statement.diagnostic.message}"
         return type(statement).__name__.lower()
@@ -188,7 +190,8 @@ class _Dumper:
             case n.Conditional():
                 return f"({show(node.condition)} ? {show(node.then)} : {show(node.otherwise)})"
             case n.Convert():
-                return f"{'cast' if node.is_written else 'convert'}<{self.type(node.type)}>({show(node.operand)})"
+                verb = "cast" if node.is_written else "convert"
+                return f"{verb}<{self.type(node.type)}>({show(node.operand)})"
             case n.Aggregate():
                 return f"{self.type(node.type)}{{{self._list(node.values)}}}"
             case n.Call():

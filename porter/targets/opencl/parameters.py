@@ -1,0 +1,104 @@
+"""Kernel parameters of types that OpenCL C 1.2 forbids there, passed as others with the same bytes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from porter.ir import nodes as n
+from porter.ir import types as t
+from porter.ir.module import Module
+from porter.ir.walking import walk
+from porter.printing.declarations import element_of, parts_of
+
+
+def adapt_parameters(module: Module) -> None:
+    adapter = _Adapter(module)
+    for kernel in module.kernels:
+        function = kernel.function
+        unpacking = []
+        for number, parameter in enumerate(function.parameters):
+            if parameter.type == t.BOOL and not _may_change(parameter, function):
+                parameter.type = t.UINT8  # it holds 0 or 1, and so means the same
+            elif carrier := adapter.carrier(parameter):
+                function.parameters[number] = carrier
+                unpacking.append(n.Declare(parameter, adapter.unpacked(carrier, parameter.type)))
+        function.body.statements[:0] = unpacking
+
+
+def _may_change(variable: n.Variable, function: n.Function) -> bool:
+    targets = (
+        node.target for node in walk(function.body) if isinstance(node, n.Assign | n.Step | n.AddressOf)
+    )
+    return any(isinstance(target, n.Use) and target.variable is variable for target in targets)
+
+
+class _Adapter:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._macros: set[str] = set()
+        self._taken: set[str] = set()
+        self._unions: dict[t.Struct, t.Struct] = {}
+
+    def carrier(self, parameter: n.Variable) -> n.Variable | None:
+        type_, suffix = parameter.type, "bytes"
+        if type_ == t.BOOL:
+            type_, suffix = t.UINT8, "byte"
+        elif isinstance(type_, t.Pointer) and isinstance(element_of(type_.to), t.Pointer):
+            type_, suffix = replace(type_, to=t.VOID, restrict=False), "address"
+        elif isinstance(type_, t.Struct) and any(map(_is_forbidden, parts_of(type_))):
+            type_ = self._union(type_).fields[0].type
+        else:
+            return None
+        return n.Variable(self._unique(f"{parameter.name}_{suffix}"), type_)
+
+    def unpacked(self, carrier: n.Variable, type_: t.Type) -> n.Expression:
+        passed = n.Use(carrier.type, carrier)
+        if not isinstance(type_, t.Struct):
+            return n.Convert(type_, passed)
+        union = self._union(type_)
+        return n.Member(type_, n.Aggregate(union, [passed]), union.fields[1])
+
+    def _union(self, struct: t.Struct) -> t.Struct:
+        if struct not in self._unions:
+            size, alignment, place = struct.size, struct.alignment, struct.place
+            word = t.Scalar("unsigned", min(alignment, 8))
+            words = [t.Field("words", t.Array(word, size // word.size), 0)]
+            why = f"// A kernel can't take pointers or bools in a struct, so {struct.name} comes as bytes."
+            name = self._unique(f"{struct.name}_bytes")
+            opaque = t.Struct(name, size, alignment, words, comments=(why,), place=place)
+            both = [t.Field("bytes", opaque, 0), t.Field("value", struct, 0)]
+            name = self._unique(f"{struct.name}_argument")
+            self._unions[struct] = t.Struct(name, size, alignment, both, is_union=True, place=place)
+            for member in (*words, *both):
+                member.name = self._unique(member.name, among=self._macros)
+        return self._unions[struct]
+
+    def _unique(self, name: str, among: set[str] | None = None) -> str:
+        if not self._taken:
+            self._macros, self._taken = _names_in(self._module)
+        while name in (self._taken if among is None else among):
+            name += "_"
+        return name
+
+
+def _is_forbidden(type_: t.Type) -> bool:
+    return type_ == t.BOOL or isinstance(type_, t.Pointer)
+
+
+def _names_in(module: Module) -> tuple[set[str], set[str]]:
+    """Those of macros, and all of them."""
+    variables = [entry.variable for entry in module.globals]
+    macros, types = set(), set()
+    for function in module.functions:
+        variables += function.parameters
+        for node in walk(function.body):
+            if isinstance(node, n.Declare):
+                variables.append(node.variable)
+            elif isinstance(node, n.Expression):
+                types.add(node.type)
+            if isinstance(node, n.Named):
+                macros.add(node.constant.name)
+    parts = {part for type_ in types | {variable.type for variable in variables} for part in parts_of(type_)}
+    names = {part.name for part in parts if isinstance(part, t.Struct)}
+    names |= {variable.name for variable in variables} | {function.name for function in module.functions}
+    return macros, macros | names

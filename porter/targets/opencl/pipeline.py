@@ -1,0 +1,129 @@
+"""From files on disk to a Port: read, lower and print each program's device code, then port its host code."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from porter.diagnostics import Diagnostic
+from porter.errors import PorterError
+from porter.frontends.clang import Reading, read_program
+from porter.ir.dump import dump
+from porter.ir.module import Module
+from porter.ir.nodes import Refused
+from porter.ir.reporting import Unsupported, diagnose
+from porter.ir.walking import walk
+from porter.passes.pipeline import lower
+from porter.port import Port, PortedFile, Scope
+from porter.printing import codes
+from porter.printing.statements import error_directive
+from porter.program import Program
+from porter.targets.opencl.description import describe
+from porter.targets.opencl.dialect import LOWERING
+from porter.targets.opencl.kernel_text import print_kernels
+
+_RECURSION_LIMIT = 8000  # a sum of a thousand terms is a tree that deep
+
+
+def translate(path: Path, programs: Sequence[Program], leave_out: Sequence[Path], scope: Scope) -> Port:
+    builder = _PortBuilder(scope)
+    with _deep_recursion():
+        modules = [builder.add_device_code(program) for program in programs]
+        port = Port("opencl", (), builder.main_file(), (), ())
+        if scope.has_host_code:
+            from porter.targets.opencl.host import port_host  # late: kernels alone don't need it
+
+            with builder.reporting_faults(path, "porting the host code"):
+                port = port_host(path, programs, modules, leave_out)
+    diagnostics = tuple(dict.fromkeys((*builder.diagnostics, *port.diagnostics)))
+    return port._replace(files=(*port.files, *builder.files), diagnostics=diagnostics)
+
+
+class _PortBuilder:
+    def __init__(self, scope: Scope) -> None:
+        self.files: list[PortedFile] = []
+        self.diagnostics: list[Diagnostic] = []
+        self._scope = scope
+
+    def add_device_code(self, program: Program) -> Module:
+        with self.reporting_faults(program.units[0].path, "translating the device code"):
+            reading = read_program(
+                program, kernels=self._scope.kernels, kernels_only=not self._scope.has_host_code
+            )
+            reading.module.name = program.name
+            self._report_missing_kernels(reading)
+            self._add_module(reading.module)
+            return reading.module
+        self._add_file(f"{program.name}.cl", (error_directive(self.diagnostics[-1]) + "\n").encode())
+        return Module(program.name)
+
+    def main_file(self) -> PurePosixPath | None:
+        texts = [file.path for file in self.files if file.path.suffix != ".json"]
+        return texts[0] if len(texts) == 1 else None
+
+    @contextmanager
+    def reporting_faults(self, path: Path, activity: str) -> Iterator[None]:
+        """A fault of porter's own costs one program its port, and shows as a diagnostic."""
+        try:
+            yield
+        except (PorterError, MemoryError):
+            raise
+        except Unsupported as problem:
+            self.diagnostics.append(problem.diagnostic)
+        except RecursionError:
+            self.diagnostics.append(
+                codes.TOO_DEEP.about_file(path, "this code is nested too deeply for porter")
+            )
+        except Exception as fault:
+            if os.environ.get("PORTER_TRACEBACK"):
+                raise
+            origin = traceback.extract_tb(fault.__traceback__)[-1]
+            cause = f"{type(fault).__name__} at {Path(origin.filename).name}:{origin.lineno}: {fault}"
+            self.diagnostics.append(
+                codes.INTERNAL.about_file(path, f"porter failed while {activity} ({cause})")
+            )
+
+    def _add_module(self, module: Module) -> None:
+        if self._scope.emit != "source-ir":
+            lower(module, LOWERING)
+        if self._scope.emit:
+            nodes = (node for function in module.functions for node in walk(function.body))
+            self.diagnostics += module.diagnostics + [
+                node.diagnostic for node in nodes if isinstance(node, Refused)
+            ]
+            self._add_file(f"{module.name}.ir", dump(module).encode(errors="replace"))
+            return
+        printed = print_kernels(module)
+        description = describe(module, printed)
+        self.diagnostics += sorted(
+            printed.diagnostics, key=lambda found: (found.path, found.line, found.column)
+        )
+        self._add_file(f"{module.name}.cl", printed.text.encode(errors="replace"))
+        self._add_file(f"{module.name}.kernels.json", description)
+
+    def _add_file(self, name: str, content: bytes) -> None:
+        self.files.append(PortedFile(PurePosixPath(name), content, None))
+
+    def _report_missing_kernels(self, reading: Reading) -> None:
+        """Where there are other kernels, a template may simply be unused."""
+        if self._scope.kernels:
+            return
+        kind = codes.NO_KERNELS if not reading.module.kernels else codes.NO_KERNELS._replace(severity="note")
+        for name, place in reading.uninstantiated:
+            self.diagnostics.append(
+                diagnose(kind, f"nothing instantiates the kernel template `{name}`", place)
+            )
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, _RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
