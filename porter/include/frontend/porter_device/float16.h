@@ -177,6 +177,19 @@ PORTER_ANYWHERE PORTER_TWO __hisnan2(PORTER_TWO);
 __device__ PORTER_ONE atomicAdd(PORTER_ONE*, PORTER_ONE);
 __device__ PORTER_TWO atomicAdd(PORTER_TWO*, PORTER_TWO);
 
+#define PORTER_SHUFFLE(name, Operand)                                                                     \
+    __device__ inline PORTER_ONE name(unsigned mask, PORTER_ONE value, Operand operand, int width = 32) { \
+        return PORTER_NAMED(__ushort_as_, )(name(mask, (unsigned)value.bits, operand, width));            \
+    }                                                                                                     \
+    __device__ inline PORTER_TWO name(unsigned mask, PORTER_TWO pair, Operand operand, int width = 32) {  \
+        unsigned word = name(mask, (unsigned)pair.y.bits << 16 | pair.x.bits, operand, width);            \
+        return {PORTER_NAMED(__ushort_as_, )(word), PORTER_NAMED(__ushort_as_, )(word >> 16)};            \
+    }
+PORTER_SHUFFLE(__shfl_sync, int)
+PORTER_SHUFFLE(__shfl_up_sync, unsigned)
+PORTER_SHUFFLE(__shfl_down_sync, unsigned)
+PORTER_SHUFFLE(__shfl_xor_sync, int)
+
 #define PORTER_OPERATOR(T, sign, function)                                                    \
     PORTER_ANYWHERE inline T operator sign(const T& a, const T& b) { return function(a, b); } \
     PORTER_ANYWHERE inline T& operator sign##=(T& a, const T& b) { return a = function(a, b); }

@@ -1,11 +1,6 @@
-// CUDA's keywords, and the macros by which a program recognises nvcc.
+// CUDA's keywords, and its version. The front end defines nvcc's own macros.
 #pragma once
 
-#define __CUDACC__ 1
-#define __NVCC__ 1
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 4
-#define __CUDACC_VER_BUILD__ 0
 #define CUDA_VERSION 12040
 #define CUDART_VERSION 12040
 #define __CUDACC_EXTENDED_LAMBDA__ 1

@@ -1,0 +1,110 @@
+// Textures, sampled in software. A texture object is the address of a descriptor that the host fills in.
+// A texel travels as four words: integers, or the bits of floats.
+
+typedef struct {
+    ulong data, row_bytes, slice_bytes;
+    int size[3];
+    int channels, bits;
+    int kind;        // 0 signed, 1 unsigned, 2 float
+    int address[3];  // 0 wrap, 1 clamp, 2 mirror, 3 border
+    int is_linear, reads_normalized, has_normalized_coordinates;
+    int border[4];
+    int unused[2];
+} porter_texture;
+
+static int porter_texture_channel(global const porter_texture *t, global const char *texel, int i) {
+    if (i >= t->channels) return 0;
+    if (t->bits == 32) return ((global const int *)texel)[i];
+    if (t->kind == 2) return as_int(vload_half(i, (global const half *)texel));
+    int value = t->bits == 8 ? texel[i] : ((global const short *)texel)[i];
+    int largest = (1 << (t->bits - (t->kind == 0))) - 1;
+    if (t->kind == 1) value &= largest;
+    return t->reads_normalized ? as_int(fmax(porter_divide_rte_float(value, largest), -1.0f)) : value;
+}
+
+// A negative index stands for the border.
+static int4 porter_texture_read(global const porter_texture *t, int x, int y, int z) {
+    if (x < 0 || y < 0 || z < 0) return vload4(0, t->border);
+    ulong offset = z * t->slice_bytes + y * t->row_bytes + (ulong)x * (t->channels * t->bits / 8);
+    global const char *texel = (global const char *)(t->data + offset);
+    return (int4)(porter_texture_channel(t, texel, 0), porter_texture_channel(t, texel, 1),
+                  porter_texture_channel(t, texel, 2), porter_texture_channel(t, texel, 3));
+}
+
+// Only normalized coordinates wrap or mirror.
+static int porter_texture_index(global const porter_texture *t, int axis, long index) {
+    long size = t->size[axis];
+    int mode = t->address[axis];
+    if (index >= 0 && index < size) return index;
+    if (mode == 3) return -1;
+    if (mode == 1 || !t->has_normalized_coordinates) return index < 0 ? 0 : size - 1;
+    long lap = (index < 0 ? index - size + 1 : index) / size, within = index - lap * size;
+    return mode == 2 && lap % 2 ? size - 1 - within : within;
+}
+
+static int4 porter_texture_sample(ulong texture, int dimensions, float x, float y, float z, int layer) {
+    global const porter_texture *t = (global const porter_texture *)texture;
+    float at[3] = {x, y, z}, weight[3] = {0};
+    int first[3] = {0, 0, clamp(layer, 0, t->size[2] - 1)}, second[3] = {0};
+    for (int axis = 0; axis < dimensions; ++axis) {
+        float position = t->has_normalized_coordinates ? at[axis] * t->size[axis] : at[axis];
+        position = isnan(position) ? 0 : clamp(position, -0x1p40f, 0x1p40f);
+        long index = floor(position);
+        if (t->is_linear) {
+            // Texels have their centres at halves, and NVIDIA's weights have eight bits.
+            float fraction = position - floor(position);
+            index -= fraction < 0.5f;
+            weight[axis] = round(256 * fraction) / 256 + (fraction < 0.5f ? 0.5f : -0.5f);
+            second[axis] = porter_texture_index(t, axis, index + 1);
+        }
+        first[axis] = porter_texture_index(t, axis, index);
+    }
+    if (!t->is_linear) return porter_texture_read(t, first[0], first[1], first[2]);
+    float4 sum = 0;
+    for (int corner = 0; corner < 1 << dimensions; ++corner) {
+        int index[3];
+        float share = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            index[axis] = corner >> axis & 1 ? second[axis] : first[axis];
+            share *= corner >> axis & 1 ? weight[axis] : 1 - weight[axis];
+        }
+        if (share > 0) sum += share * as_float4(porter_texture_read(t, index[0], index[1], index[2]));
+    }
+    return as_int4(sum);
+}
+
+// Gives zeros outside the texture.
+static int4 porter_texture_fetch(ulong texture, int x) {
+    global const porter_texture *t = (global const porter_texture *)texture;
+    return x >= 0 && x < t->size[0] ? porter_texture_read(t, x, 0, 0) : (int4)0;
+}
+
+static int4 porter_texture_1d(ulong texture, float x) { return porter_texture_sample(texture, 1, x, 0, 0, 0); }
+
+static int4 porter_texture_2d(ulong texture, float x, float y) {
+    return porter_texture_sample(texture, 2, x, y, 0, 0);
+}
+
+static int4 porter_texture_3d(ulong texture, float x, float y, float z) {
+    return porter_texture_sample(texture, 3, x, y, z, 0);
+}
+
+static int4 porter_texture_1d_layer(ulong texture, float x, int layer) {
+    return porter_texture_sample(texture, 1, x, 0, 0, layer);
+}
+
+static int4 porter_texture_2d_layer(ulong texture, float x, float y, int layer) {
+    return porter_texture_sample(texture, 2, x, y, 0, layer);
+}
+
+static float porter_texel_float(int4 texel) { return as_float(texel.x); }
+
+static float2 porter_texel_float2(int4 texel) { return as_float2(texel.xy); }
+
+static float4 porter_texel_float4(int4 texel) { return as_float4(texel); }
+
+static NARROW porter_texel_NARROW(int4 texel) { return texel.x; }
+
+static NARROW2 porter_texel_NARROW2(int4 texel) { return convert_NARROW2(texel.xy); }
+
+static NARROW4 porter_texel_NARROW4(int4 texel) { return convert_NARROW4(texel); }

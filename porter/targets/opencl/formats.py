@@ -1,0 +1,150 @@
+"""Calls of `printf`, whose formats are narrower in OpenCL than in CUDA."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import PurePath
+
+from porter.diagnostics import Diagnostic
+from porter.ir import nodes as n
+from porter.ir.reporting import Unsupported, diagnose
+from porter.ir.types import FLOAT32, FLOAT64, INT8, INT32, UINT32, Array, Pointer, Scalar
+from porter.targets.opencl import device_codes
+
+_CONVERSION = re.compile(
+    r"%(?P<flags>[-+ #0]*)(?P<width>\*|\d*)(?P<precision>\.(?:\*|\d*))?"
+    r"(?P<length>hh|h|ll|[lzjtL])?(?P<letter>.?)",
+    re.DOTALL,
+)
+_NARROW = {"hh": 1, "h": 2}
+
+
+def adapt_printf(call: n.Intrinsic) -> list[Diagnostic]:
+    """Rewrites the call, unless `check_printf` refuses it. Returns the warnings."""
+    with suppress(Unsupported):
+        rewriter = _Rewriter(call)
+        call.arguments = rewriter.arguments()
+        return rewriter.warnings
+    return []
+
+
+def check_printf(call: n.Intrinsic) -> None:
+    _Rewriter(call).arguments()
+
+
+def adapt_assertion(call: n.Intrinsic) -> None:
+    """Leaves out the file's folder and the function, so that the port is the same wherever it is made."""
+    if isinstance(file := _bare(call.arguments[1]), n.Text):
+        call.arguments[1] = _text(PurePath(file.value.decode("latin-1")).name)
+    call.arguments = [_bare(call.arguments[0]), *call.arguments[1:3]]
+
+
+class _Rewriter:
+    def __init__(self, call: n.Intrinsic) -> None:
+        self._call = call
+        self._pending = call.arguments[1:]
+        self._passed: list[n.Expression] = []
+        self.warnings: list[Diagnostic] = []
+
+    def arguments(self) -> list[n.Expression]:
+        format_ = _bare(self._call.arguments[0])
+        if not isinstance(format_, n.Text):
+            raise self._refusal("the format is not a literal")
+        rewritten = _CONVERSION.sub(self._conversion, format_.value.decode("latin-1"))
+        return [_text(rewritten), *self._passed, *map(_unpromoted, self._pending)]
+
+    def _conversion(self, found: re.Match[str]) -> str:
+        letter, length = found["letter"], found["length"] or ""
+        if found[0] == "%%":
+            return found[0]
+        width, precision = found["width"], found["precision"] or ""
+        if width == "*":
+            width = str(self._constant() or "")
+        if precision == ".*":
+            digits = self._constant()
+            precision = f".{digits}" if digits >= 0 else ""
+        if not letter or letter not in "diuoxXcfFeEgGaAsp" or length == "L":
+            raise self._refusal(f"OpenCL has no `{found[0]}`")
+        argument, is_long = self._next(), False
+        if letter == "s":
+            argument = self._string(argument)
+        elif letter == "p":
+            if not isinstance(argument.type, Pointer):
+                raise self._refusal("the argument of `%p` is not a pointer")
+        elif letter in "fFeEgGaA":
+            argument = self._real(argument, found[0])
+        else:
+            is_long = length not in ("", *_NARROW) and letter != "c"
+            argument = self._integer(argument, found[0], 8 if is_long else _NARROW.get(length, 4))
+        self._passed.append(argument)
+        return f"%{found['flags']}{width}{precision}{'l' * is_long}{letter}"
+
+    def _next(self) -> n.Expression:
+        if not self._pending:
+            raise self._refusal("the format needs more arguments")
+        return self._pending.pop(0)
+
+    def _constant(self) -> int:
+        match _bare(self._next()):
+            case n.Literal(value=value) | n.Named(constant=n.Constant(value=n.Literal(value=value))):
+                return int(value)
+        raise self._refusal("OpenCL takes no width or precision from a variable")
+
+    def _string(self, argument: n.Expression) -> n.Expression:
+        if _is_literal_string(argument):
+            return _bare(argument)
+        if not isinstance(argument.type, Pointer) or argument.type.space != "constant":
+            raise self._refusal("OpenCL's `%s` prints only literal strings")
+        self._warn("some OpenCL devices print `%s` only of a string that is written in the call")
+        return argument
+
+    def _real(self, argument: n.Expression, conversion: str) -> n.Expression:
+        if not isinstance(argument.type, Scalar):
+            raise self._refusal(f"the argument of `{conversion}` is not a number")
+        if argument.type.kind == "float":
+            return _unpromoted(argument)
+        self._warn(f"`{conversion}` is given an integer: CUDA prints its bits, and the port its value")
+        return n.Convert(FLOAT32, argument, is_written=True)
+
+    def _integer(self, argument: n.Expression, conversion: str, size: int) -> n.Expression:
+        given = argument.type
+        wanted = Scalar("signed" if conversion[-1] in "dic" else "unsigned", size)
+        if not isinstance(given, Scalar | Pointer):
+            raise self._refusal(f"the argument of `{conversion}` is not a number")
+        if isinstance(given, Scalar) and given.kind != "float" and max(given.size, 4) == size:
+            return argument
+        if size >= 4 and not (isinstance(given, Pointer) and size == 8):
+            self._warn(f"`{conversion}` is given another type: CUDA prints its bits, and the port its value")
+        converted = n.Convert(wanted, argument, is_written=True)
+        return converted if size >= 4 else n.Convert(INT32 if wanted.kind == "signed" else UINT32, converted)
+
+    def _warn(self, message: str) -> None:
+        self.warnings.append(diagnose(device_codes.DOUBTFUL_FORMAT, message, self._call.place))
+
+    def _refusal(self, reason: str) -> Unsupported:
+        return Unsupported(device_codes.FORMAT, f"this `printf` can't be ported: {reason}", self._call.place)
+
+
+def _bare(node: n.Expression) -> n.Expression:
+    while isinstance(node, n.Convert) and isinstance(node.type, Pointer):
+        node = node.operand
+    return node
+
+
+def _is_literal_string(node: n.Expression) -> bool:
+    node = _bare(node)
+    if isinstance(node, n.Conditional):
+        return _is_literal_string(node.then) and _is_literal_string(node.otherwise)
+    return isinstance(node, n.Text)
+
+
+def _unpromoted(node: n.Expression) -> n.Expression:
+    """A float stays one, so that printing it needs no device with double precision."""
+    if isinstance(node, n.Convert) and (node.type, node.operand.type) == (FLOAT64, FLOAT32):
+        return node.operand
+    return node
+
+
+def _text(value: str) -> n.Text:
+    return n.Text(Array(INT8, len(value) + 1), value.encode("latin-1"))
