@@ -55,7 +55,7 @@ class Stage:
 class Finding:
     """Something wrong or unsettled in the original, which is no fault of the port."""
 
-    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies"]
+    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies", "rounding"]
     message: str
 
 
@@ -132,7 +132,9 @@ class CheckResult:
 
 def _describe_stage(stage: Stage) -> str:
     runs = f" in {stage.runs} run{'s' * (stage.runs > 1)}" * (stage.verdict == "match")
-    return f"{stage.name:8}{stage.verdict.replace('_', ' ')}{runs}" + f": {stage.detail}" * bool(stage.detail)
+    return f"{stage.name + ' ':8}{stage.verdict.replace('_', ' ')}{runs}" + f": {stage.detail}" * bool(
+        stage.detail
+    )
 
 
 def _describe_run(side: Side) -> str:

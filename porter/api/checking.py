@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from porter import checker, process
-from porter.api import inputs, settings, specs, targets
+from porter.api import bare_ports, inputs, settings, specs, targets
 from porter.api.inputs import StrPath
 from porter.api.translation import SCHEMA, Translation, translate_programs
 from porter.builds.build import Build
@@ -104,15 +104,21 @@ def check(
     source = inputs.given(original, include_dirs, defines, build_dir)
     with process.interruptible(), tempfile.TemporaryDirectory(prefix="porter-port-") as scratch:
         build = source.find_programs()
-        translation = None
-        if candidate is None:
-            translation = translate_programs(source.path, build.programs, target, Path(scratch))
-            translation = translation._replace(output=None)
-        if candidate is None:  # its manifest holds the flags, translated
-            ported = inputs.Input(Path(scratch)).find_programs(target.dialect)
-        else:
+        given_spec, translation, singly = specs.given(spec, build), None, None
+        if candidate is None and bare_ports.is_needed(target):
+            singly = bare_ports.BarePorts(source.path, target, Path(scratch), only_templates=False)
+        if candidate is not None:
             ported = find_port(source._replace(path=inputs.as_path(candidate), build_dir=None), target)
-        results = check_builds(build, ported, target, options, specs.given(spec, build))
+        elif singly and all(specs.choose(program, given_spec)[0] for program in build.programs):
+            ported = build._replace(notes=())  # it only stands in, until each kernel is ported
+        else:  # its manifest holds the flags, translated
+            folder = Path(scratch, "port")
+            translation = translate_programs(source.path, build.programs, target, folder)._replace(
+                output=None
+            )
+            ported = inputs.Input(folder).find_programs(target.dialect)
+        results = check_builds(build, ported, target, options, given_spec, singly)
+        translation = translation or (singly.translation if singly else None)
     notes = (*build.notes, *ported.notes, *macro_notes(pairs(build, ported)), *settings.notes_on(options))
     return Check(target.name, results, translation, notes)
 
@@ -142,6 +148,7 @@ def check_builds(
     target: targets.Target,
     options: checker.Options,
     spec: Path | kernels.Spec | None = None,
+    port: kernels.Porter | None = None,
 ) -> dict[str, CheckResult]:
     results = {}
     for original, candidate in pairs(build, ported):
@@ -150,7 +157,7 @@ def check_builds(
         is_bare, own_spec = specs.choose(original, spec)
         if is_bare:
             result = kernels.check_kernels(
-                original, candidate, target=target.name, options=options, spec=own_spec
+                original, candidate, target=target.name, options=options, spec=own_spec, port=port
             )
         else:
             result = checker.check_programs(original, candidate, target=target.name, options=options)
@@ -164,6 +171,8 @@ def macro_notes(paired: Iterable[tuple[Program, Program]]) -> Iterator[str]:
     """A port remembers the macros it was made with, which the user may have left out of the check."""
     for pair in paired:
         first, second = ({define for unit in program.units for define in unit.defines} for program in pair)
+        if all(unit.language == "opencl" for unit in pair[1].units):  # a .cl has its macros' values in it
+            continue
         translated = set(map(_macro_name, filter(_names_cuda, first))) & set(map(_macro_name, second))
         if differing := sorted(one for one in first ^ second if _macro_name(one) not in translated):
             macros = ", ".join(differing)
@@ -181,7 +190,7 @@ def pairs(build: Build, ported: Build) -> list[tuple[Program, Program]]:
         )
     else:
         paired = [(program, candidates[program.name]) for program in build.programs]
-    if ported.origin == "sources":
+    if ported.origin == "sources" and ported.programs != build.programs:
         return [(original, _with_flags_of(original, candidate)) for original, candidate in paired]
     return paired
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from porter import cache, checker, process
 from porter.api.targets import TARGETS
 from porter.checker import gpu, isolation
+from porter.checker.opencl import survey as opencl_survey
 from porter.errors import PorterError
 from porter.program import Program, Unit
 from porter.runners import hipcc, toolchains
@@ -32,7 +33,10 @@ def survey() -> list[Capability]:
         hip_compilation(),
         _makefiles(),
         _isolation(),
-        *(Capability(*finding) for finding in (gpu.survey() if process.SUPPORTED else ())),
+        *(
+            Capability(*one)
+            for one in ([*gpu.survey(), *opencl_survey.survey()] if process.SUPPORTED else ())
+        ),
     ]
 
 
@@ -75,6 +79,10 @@ def hip_compilation() -> Capability:
             "compile_hip", False, f"{compiler.version} fails on a small program: {fault}", remedy
         )
     return Capability("compile_hip", True, f"{compiler.version}, for {' and '.join(hipcc.ARCHITECTURES)}")
+
+
+def opencl_runtime() -> Capability:
+    return Capability(*opencl_survey.full_runtime())
 
 
 def _isolation() -> Capability:

@@ -17,13 +17,18 @@ class _Toolchain(NamedTuple):
     name: str
     packages: tuple[str, ...]
     probe: Callable[[], Capability]
+    overrides: tuple[str, ...] = ()
 
 
+_CXX = _Toolchain("cxx", ("gxx",), machine.emulation)
+_OPENCL_PACKAGES = ("intel-opencl-rt=2025.3", "ocl-icd", "opencl-headers")
 _NEEDS = {
+    # A later TBB needs GCC 14's libstdc++, so a program that has loaded an older one sees no device.
+    "opencl": (_CXX, _Toolchain("opencl", _OPENCL_PACKAGES, machine.opencl_runtime, ("tbb=2022.1",))),
     "hip": (
-        _Toolchain("cxx", ("gxx",), machine.emulation),
+        _CXX,
         _Toolchain("hip", ("hipcc", "hip-devel", "rocm-device-libs"), machine.hip_compilation),
-    )
+    ),
 }
 
 
@@ -43,7 +48,9 @@ def _provide(toolchain: _Toolchain, announce: Callable[[str], None], show_progre
 
     packages = ", ".join(toolchain.packages)
     announce(f"looking for {packages} on conda-forge")
-    prefix = install.install(toolchain.name, toolchain.packages, show_progress=show_progress)
+    prefix = install.install(
+        toolchain.name, toolchain.packages, overrides=toolchain.overrides, show_progress=show_progress
+    )
     if prefix is None:
         return before._replace(
             detail=f"{before.detail}; conda-forge offers this machine no set of {packages}"

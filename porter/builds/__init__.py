@@ -44,7 +44,11 @@ def find_programs(
         if not _DEFINE.fullmatch(define):
             raise PorterError(f"-D {define!r}: a macro is given as NAME or NAME=VALUE")
     place = path.resolve() if is_folder else path.parent.resolve() / path.name
-    if build_dir is not None:
+    if dialect == "opencl":
+        from porter.builds import opencl
+
+        build = opencl.read(place, lambda: (_from_folder if is_folder else _from_file)(place, "cuda"))
+    elif build_dir is not None:
         build = _from_database(build_dir if build_dir.is_file() else build_dir / _DATABASE, place, dialect)
     elif is_folder:
         build = _from_folder(place, dialect)

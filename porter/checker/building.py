@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from porter.checker import rewriter, transcoding
@@ -31,6 +32,7 @@ _AMD_FEATURES = (
     " WARP_BALLOT WARP_SHUFFLE THREAD_FENCE_SYSTEM 3DGRID"
 ).split()
 _PRELUDE_ENDS = "#pragma porter prelude_ends\n"
+_NUDGED = re.compile(r"\b(?:UNARY|BINARY|PAIR)\((\w+)\)")
 _LINE_MARKER = re.compile(r'^# \d+ ".*"(?: \d)*$', re.M)
 
 
@@ -41,6 +43,10 @@ class Built(NamedTuple):
     compiler: str | None = None  # these two are set where they are not the executor's usual ones
     executor: str | None = None
     instrumented: Callable[[], Built] | None = None  # builds it again, for finding races
+    nudged: Callable[[], Built] | None = None  # and with other errors in its math functions
+    environment: Mapping[str, str] = MappingProxyType({})
+    files: Mapping[Path, Path] = MappingProxyType({})  # of its own that it needs in its working folder
+    cache_variables: tuple[str, ...] = ()  # each is given a folder that lasts from run to run
 
 
 class _Object(NamedTuple):
@@ -69,8 +75,12 @@ class Builder:
         kernels = tuple(dict.fromkeys(name for source in sources for name in source.kernels))
         doubts = tuple(dict.fromkeys(doubt for source in sources for doubt in source.doubts))
         try:
-            command = (str(self._link([one.path for one in objects])),)
-            return Built(command, kernels, doubts, instrumented=cache(lambda: self._instrumented(wave_size)))
+            paths = [one.path for one in objects]
+            built = Built((str(self._link(paths)),), kernels, doubts)
+            return built._replace(
+                instrumented=cache(lambda: self._instrumented(wave_size)),
+                nudged=cache(lambda: built._replace(command=(str(self._link_nudged(paths)),))),
+            )
         except BuildError as error:
             if any(source.has_main for source in sources) or not re.search(r"\b_?main\b", error.log):
                 raise
@@ -94,7 +104,7 @@ class Builder:
         source = self._rewrite(unit, wave_size)
         shared, _, own = source.prelude.rpartition(_PRELUDE_ENDS)
         # The text holds no macros any more, and must not meet the compiler's own a second time.
-        flags = ["-undef", "-nostdinc", _standard(unit), "-Wno-narrowing"]
+        flags = ["-undef", "-nostdinc", standard_flag(unit), "-Wno-narrowing"]
         flags += ["-fpermissive"] * (self._dialect == "cuda" and not self._cxx.is_clang)
         if shared:
             flags += ["-include", str(self._precompile(shared, flags))]
@@ -142,7 +152,9 @@ class Builder:
         if key not in self._preprocessed:
             unit = transcoding.as_utf8(unit)
             language = (
-                ["-x", "c"] if unit.language == "c" else ["-x", "c++", _standard(unit), "-DPORTER_REWRITING"]
+                ["-x", "c"]
+                if unit.language == "c"
+                else ["-x", "c++", standard_flag(unit), "-DPORTER_REWRITING"]
             )
             command = ["-E", *language, *self._flags, "-O2", "-U_FORTIFY_SOURCE", *self._headers, *flags]
             command += [] if self._cxx.is_clang else ["-ftrack-macro-expansion=0"]
@@ -162,7 +174,7 @@ class Builder:
             (folder / "prelude.h").write_text(prelude, errors="surrogateescape")
             self._cxx.run([*command, "-x", "c++-header", folder / "prelude.h", "-o", "prelude.h.gch"], folder)
 
-        return self._cxx.cached((_without_places(prelude), command), make) / "prelude.h"
+        return self._cxx.cached((without_places(prelude), command), make) / "prelude.h"
 
     def _object(self, text: str, name: str, flags: Sequence[str]) -> Path:
         command = [*self._flags, *self._optimisation, *flags, "-c", name, "-o", "unit.o"]
@@ -172,7 +184,7 @@ class Builder:
             self._cxx.run(command, folder)
             (folder / name).unlink()
 
-        return self._cxx.cached((_without_places(text), command), make) / "unit.o"
+        return self._cxx.cached((without_places(text), command), make) / "unit.o"
 
     def _library(self, part: str, optimisation: str) -> Path:
         """One unit for all of a part's files, since parsing the standard headers takes most of the time."""
@@ -194,11 +206,16 @@ class Builder:
 
         return self._cxx.cached((part, emulator_digest(), command), make) / "all.o"
 
-    def _link(self, objects: Sequence[Path]) -> Path:
+    def _link_nudged(self, objects: Sequence[Path]) -> Path:
+        names = _NUDGED.findall((EMULATOR / "nudging/nudging.cpp").read_text())
+        wrapped = "".join(f",--wrap={name},--wrap={name}f" for name in names if name != "name")
+        return self._link([*objects, self._library("nudging", "-O2")], f"-Wl{wrapped}")
+
+    def _link(self, objects: Sequence[Path], *flags: str) -> Path:
         inputs = [*(self._library(*part) for part in self._parts.items()), *objects]
         inputs.append(self._library("startup", "-O0"))  # last, so that it starts after the program's statics
         libraries = [f"-l{name}" for name in kept_libraries(self._program)]
-        command: list[str | Path] = [*self._flags, *inputs, *libraries, "-o", "program"]
+        command: list[str | Path] = [*self._flags, *flags, *inputs, *libraries, "-o", "program"]
         return self._cxx.cached(command, lambda folder: self._cxx.run(command, folder)) / "program"
 
 
@@ -213,7 +230,7 @@ def _pass_macros(dialect: Dialect, wave_size: int) -> tuple[list[str], list[str]
     return [f"{name}=64" for name in names], [*device, *(f"{name}={wave_size}" for name in names)]
 
 
-def _standard(unit: Unit) -> str:
+def standard_flag(unit: Unit) -> str:
     """The emulator's headers need C++17, so an older standard is raised to it."""
     newer = re.fullmatch(r"(?:c|gnu)\+\+(2\w)", unit.standard or "")
     return f"-std=gnu++{newer[1] if newer else 17}"
@@ -233,6 +250,6 @@ def _as_included(header: str) -> str:
     return header
 
 
-def _without_places(text: str) -> str:
+def without_places(text: str) -> str:
     """So that a program hits the cache wherever it lies."""
     return _LINE_MARKER.sub("", text)

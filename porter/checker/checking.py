@@ -6,16 +6,17 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Literal
 
-from porter.checker import compiler, executors, replays, stages
+from porter.checker import compiler, executors, opencl, replays, stages
 from porter.checker.building import Built, Dialect
 from porter.checker.compiler import BuildError
 from porter.checker.conclusion import conclude
 from porter.checker.executors import Executor, NoExecutor
-from porter.checker.judging import find_fault_in_original
+from porter.checker.judging import find_fault_in_original, lack_in_device
 from porter.checker.options import Options, Trial
 from porter.checker.rounds import WORKERS, Sides
-from porter.checker.running import runner_for
+from porter.checker.running import Run, runner_for
 from porter.checker.sources import Live, Source
 from porter.checker.values import TOLERANCE
 from porter.errors import PorterError
@@ -23,8 +24,10 @@ from porter.program import Program
 from porter.runners import hipcc
 from porter.verdict import CheckResult, Side
 
-DIALECTS: dict[str, Dialect] = {"hip": "hip"}
+DIALECTS: dict[str, Dialect | Literal["opencl"]] = {"hip": "hip", "opencl": "opencl"}
 _QUICK_SECONDS = 0.5
+_NO_REPLAY = "use --max-launches, or for HIP pass --device cpu"
+_OTHER_DEVICE = "`porter doctor` lists the devices, and PORTER_OPENCL_DEVICE chooses one"
 
 
 def check_programs(
@@ -73,6 +76,8 @@ def compare(
             "a side can't be run as asked", "a record serves only the options that it was made with"
         )
     original, judgement = first.reference.run, first.worst[1]
+    if unstarted := _find_obstacle_in_run(original, first.worst[0]):
+        return unstarted
     outcomes = [stages.Outcome("default", [first])]
     failed_itself = (
         judgement.verdict == "inconclusive" and not judgement.compared and not judgement.blames_candidate
@@ -96,12 +101,13 @@ def _compare_kernels(sides: Sides, trial: Trial) -> CheckResult:
     names = tuple(dict.fromkeys(sides.options.kernels))
     probe = stages.base_probe(sides.options)._replace(capture=names, stop_when_captured=True)
     if (original := sides.original.run(trial, probe)) is None:
-        return not_run("only the emulator can replay a kernel", "pass --device cpu, or use --max-launches")
+        return not_run("only the emulator can replay a kernel", _NO_REPLAY)
     if unknown := [name for name in names if name not in original.kernels]:
         raise PorterError(
             f"there is no kernel {unknown[0]}; the original has {', '.join(original.kernels) or 'none'}"
         )
-    saved = replays.capture(sides, trial, probe) or []
+    if (saved := replays.capture(sides, trial, probe)) is None:
+        return not_run("only the emulator can replay a kernel", _NO_REPLAY)
     if missing := [name for name in names if all(one.kernel != name for one in saved)]:
         fault = find_fault_in_original(original, sides.options.limits)
         result = not_run(
@@ -111,7 +117,7 @@ def _compare_kernels(sides: Sides, trial: Trial) -> CheckResult:
         return replace(result, verdict="inconclusive", original=original.side)
     outcomes = [stages.Outcome("replay", [one for one in replays.replay(sides, trial, saved) if one])]
     if not outcomes[0].rounds:
-        return not_run("only the emulator can replay a kernel", "pass --device cpu, or use --max-launches")
+        return not_run("only the emulator can replay a kernel", _NO_REPLAY)
     # Each kernel was asked for by name, so one that proves nothing leaves the whole undecided.
     first = max(outcomes[0].rounds, key=lambda one: (one.severity, one.worst[1].verdict != "match"))
     if sides.options.thorough and not first.severity:
@@ -172,6 +178,20 @@ def find_obstacle(
                 result, cause=f"the {role} has no main", detail=detail, never_launched=built.kernels
             )
     return None
+
+
+def _find_obstacle_in_run(original: Run, candidate: Run) -> CheckResult | None:
+    """OpenCL builds kernels, and so learns what the device lacks, only once the program runs."""
+    sides = original.side, candidate.side
+    result = CheckResult("not_run", *sides, candidate_runs=sides[1:], tolerance=dict(TOLERANCE))
+    if lack := lack_in_device(candidate):
+        return replace(result, cause=f"the device lacks a feature: {lack}", detail=_OTHER_DEVICE)
+    log = candidate.trace.unbuilt
+    if log is None or candidate.trace.launches or (candidate.trace.untraced and candidate.finished.ok):
+        return None
+    log = opencl.tidy(log)
+    cause = f"the candidate does not build on {candidate.side.device}: {hipcc.first_error(log)}"
+    return replace(result, cause=cause, detail=_first_errors(log), candidate_builds=False)
 
 
 def _where(side: Side) -> str:

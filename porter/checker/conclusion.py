@@ -38,6 +38,11 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
         # Sorted, a buffer no longer shows which bucket or which other buffer's element a value goes with.
         partial = "; ".join(filter(None, [partial, "some buffers' values, but not their places"]))
 
+    if worst.verdict == "match":
+        partial = (
+            "; ".join(filter(None, dict.fromkeys([partial, *(one.partial for one in judgements)]))) or None
+        )
+
     cause = deciding.cause
     if deciding is not first:
         cause = f"{cause}, with {deciding.label}"

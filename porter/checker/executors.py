@@ -1,12 +1,12 @@
-"""What runs a side: the emulator here, or a GPU."""
+"""What runs a side: the emulator here, a GPU, or an OpenCL device."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
-from porter.checker import compiler, gpu
+from porter.checker import compiler, gpu, opencl
 from porter.checker.building import CUDA_ARCH, Builder, Built, Dialect
 from porter.checker.options import Device, Probe
 from porter.program import Program
@@ -57,15 +57,22 @@ class Emulator:
         return self._builders[program].build(self.wave_size)
 
     def supports(self, probe: Probe) -> bool:
-        return True
+        return not probe.unfused  # it never fuses
 
 
-def choose(dialect: Dialect, device: Device, program: Program | None = None) -> list[Executor]:
+def choose(
+    dialect: Dialect | Literal["opencl"], device: Device, program: Program | None = None
+) -> list[Executor]:
     """A side is run on each of them. Raises NoExecutor."""
     cxx = compiler.find()
     if cxx is None:
         remedy = "install g++ or clang++, name one in CXX, or see `porter doctor`"
         raise NoExecutor("there is no C++ compiler", remedy)
+    if dialect == "opencl":
+        try:
+            return [opencl.OpenClExecutor(cxx, device, program)]
+        except gpu.Unusable as lack:
+            raise NoExecutor(*lack.args) from lack
     if device != "cpu":
         try:
             return [gpu.find(cxx, dialect, program)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from porter.checker import memory, text
+from porter.checker import memory, opencl, text
 from porter.checker.memory import Disagreement, Leeway, MemoryComparison
 from porter.checker.outputs import differing_file, output_changes
 from porter.checker.reference import Reference, compare_memory
@@ -22,6 +22,9 @@ _FATAL_HAZARDS = {
 }
 _SHARED = "shared memory"
 _MOST_WATCHED_BYTES = 8 << 30
+_LACKS_FEATURE = 77
+# What a run on a device may cost beyond the emulator's: compiling kernels, and waiting for each launch.
+_SECONDS_TO_COMPILE, _SECONDS_PER_LAUNCH = 20.0, 2e-3
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Judgement:
     blames_candidate: bool = False  # for an inconclusive one
     only_scratch_differs: bool = False
     ignores_order: bool = False  # of some buffer
+    partial: str | None = None
     largest_error: float | None = None
     compared: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -52,6 +56,13 @@ def find_fault_in_original(run: Run, limits: Limits) -> Judgement | None:
         detail = f"its exit status is {run.finished.exit_code}; program arguments go after `--`\n{last_words}"
         return Judgement("inconclusive", "the original exits with an error", detail.strip())
     return None
+
+
+def lack_in_device(run: Run) -> str | None:
+    """What a port says when it stops because its device lacks a feature."""
+    if run.finished.exit_code != _LACKS_FEATURE or run.is_emulated:
+        return None
+    return run.side.stderr.strip().rpartition("\n")[2].removeprefix("porter: ")[:300] or None
 
 
 def _unfinished(run: Run, limits: Limits, role: str) -> Judgement | None:
@@ -83,6 +94,8 @@ def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement
         excused = {one.place: one.difference for one in printed if reference.is_incidental(one)}
         warnings += _describe_excused(list(dict.fromkeys(excused.values())))
         printed = [one for one in printed if one.place not in excused]
+    is_reordered = bool(printed) and reference.only_reorders(run, printed)
+    printed = [] if is_reordered else printed
     judgement = (
         _find_difference(reference, candidate, leeway, buffers, printed)
         or _find_doubt(original, run, buffers)
@@ -99,7 +112,8 @@ def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement
         bool(results and buffers.changed) and buffers.changed <= scratch and not printed
     )
     judgement.ignores_order = bool(leeway.unordered)
-    judgement.compared = ["exit status", "output", *_describe_scope(buffers, len(original.files))]
+    judgement.compared = ["exit status", "output" + ", its lines in any order" * is_reordered]
+    judgement.compared += [*_describe_scope(buffers, len(original.files))]
     judgement.compared += [
         f"{reference.describe(number)} in any order" for number in sorted(leeway.unordered)
     ]
@@ -132,7 +146,10 @@ def _judge_output_alone(reference: Reference, candidate: Run, why: str) -> Judge
 
 def _find_bad_end(original: Run, candidate: Run, limits: Limits) -> Judgement | None:
     if unfinished := _unfinished(candidate, limits, "candidate"):
-        if candidate.finished.stopped != "time" or original.finished.seconds * 20 > limits.seconds:
+        ample = original.finished.seconds * 20
+        if candidate.side.executor in opencl.EXECUTORS:
+            ample += _SECONDS_TO_COMPILE + _SECONDS_PER_LAUNCH * len(original.trace.launches)
+        if candidate.finished.stopped != "time" or ample > limits.seconds:
             unfinished.blames_candidate = True
             return unfinished
         ended, stopped = (
@@ -142,6 +159,8 @@ def _find_bad_end(original: Run, candidate: Run, limits: Limits) -> Judgement | 
         return Judgement(
             "mismatch", "the candidate does not end", None, Difference("the end", ended, stopped)
         )
+    if lack := lack_in_device(candidate):
+        return Judgement("inconclusive", "the device lacks a feature", lack, blames_candidate=True)
     if candidate.crash:
         difference = Difference("the end", "exit status 0", candidate.crash)
         return Judgement(
@@ -183,11 +202,11 @@ def _find_difference(
             difference = Difference(hazard.where or "a buffer's bounds", "does not do this", hazard.what)
             return Judgement("mismatch", _FATAL_HAZARDS[hazard.kind], None, difference)
     for (kernel, place), what in run.trace.races.items():
-        if not _races_alike(original, kernel, place):
+        if not races_alike(original, kernel, place):
             difference = Difference(f"{place}, in {kernel}", "does not race there", what, kernel)
             return Judgement("mismatch", "the candidate races", None, difference)
     if wrong or printed:
-        detail = "the sides differ only where the original changes when its threads run in another order"
+        detail = f"the sides differ only where the original changes {reference.unsettled.when}"
         first = wrong[0].difference if wrong else printed[0].difference
         return Judgement("inconclusive", "the original's results are not fixed", detail, first)
     if file := differing_file(original, run):
@@ -200,7 +219,7 @@ def _find_difference(
     return None
 
 
-def _races_alike(original: Run, kernel: str, place: str) -> bool:
+def races_alike(original: Run, kernel: str, place: str) -> bool:
     """Flags and locks look like races, so only one that the original lacks counts against a port."""
     if kernel not in original.trace.launches:
         return bool(original.trace.races)

@@ -113,8 +113,9 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing, leeway: Leeway
         values.AddressBook(candidate.allocations, {theirs: ours.id for ours, theirs in pairing.items()}),
     )
     order = {id(snapshot): position for position, snapshot in enumerate(original.snapshots)}
+    constants = _find_constants(original) - pairing.keys()
     pairs = [
-        *_pair_readbacks(original, candidate, pairing, result),
+        *_pair_readbacks(original, candidate, pairing, constants, result),
         *_pair_contents(original, candidate, pairing),
     ]
     settled: set[tuple[int, int, int]] = set()
@@ -149,6 +150,7 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing, leeway: Leeway
         if not unequal.may_be_rounding:
             wrong.add(ours.allocation.id)
     left_out = {one.allocation for one in original.snapshots if one.allocation.id not in result.buffers}
+    left_out -= constants
     for buffer in sorted(left_out, key=lambda buffer: buffer.id):
         # It is only known to be scratch if the results are seen to reach the host in another way.
         is_scratch = result.readbacks and buffer.kind not in _SHARED_WITH_HOST and not original.was_cut_short
@@ -157,11 +159,22 @@ def _compare(original: Trace, candidate: Trace, pairing: Pairing, leeway: Leeway
     return result
 
 
+def _find_constants(trace: Trace) -> set[Allocation]:
+    """The variables that keep their value from the source, for which a port needs no memory."""
+    changed = {one.allocation for one in trace.snapshots if one.hash != one.allocation.first_hash}
+    return {one for one in trace.allocations if one.first_hash is not None} - changed
+
+
 def _pair_readbacks(
-    original: Trace, candidate: Trace, pairing: Pairing, result: MemoryComparison
+    original: Trace,
+    candidate: Trace,
+    pairing: Pairing,
+    left_out: Collection[Allocation],
+    result: MemoryComparison,
 ) -> Iterator[tuple[Snapshot, Snapshot]]:
     ours, theirs = (
-        [one for one in trace.snapshots if one.when == "readback"] for trace in (original, candidate)
+        [one for one in trace.snapshots if one.when == "readback" and one.allocation not in left_out]
+        for trace in (original, candidate)
     )
     if [one.size for one in ours] == [one.size for one in theirs]:
         yield from zip(ours, theirs, strict=True)

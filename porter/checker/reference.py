@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from porter.checker import memory, text
 from porter.checker.memory import Leeway, MemoryComparison
 from porter.checker.outputs import output_changes
+from porter.checker.running import Run
 from porter.checker.sources import Attempt
-from porter.checker.values import TOLERANCE
+from porter.checker.values import TOLERANCE, tolerance_of
 from porter.verdict import Finding
 
 # A sum that moves more than this with the order of its terms is not taken for rounding.
-_MOST_ROUNDING = 1e-2
+MOST_ROUNDING = 1e-2
+FURTHER_ORDERS = (2, 3)
 _ROUNDING_MARGIN = 4
+_MAY_DIFFER = "so it may differ by"
 _WAVE_SIZE = re.compile(r"warp|wave|lane|simd", re.I)
 _VERSION = re.compile(r"version|runtime|driver|cuda", re.I)
 _VERSIONS = re.compile(r"1\d0\d0 [5-9]0\d{6}")  # as CUDART_VERSION and HIP_VERSION spell them
@@ -34,16 +38,36 @@ def compare_memory(ours: Attempt, theirs: Attempt, leeway: Leeway) -> MemoryComp
 
 @dataclass
 class Unsettled:
-    """What changes when the original's threads run in another order."""
+    """What changes when the original runs in another way that CUDA allows."""
 
     leeway: Leeway  # under which reordered buffers and sums agree again
     buffers: set[int] = field(default_factory=set)  # that differ even so
     lines: set[tuple[str, int]] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
+    when: str = "when its threads run in another order"  # of the first thing that is left open
+
+    def add(self, other: Unsettled) -> None:
+        if not (self.buffers or self.lines):
+            self.when = other.when
+        self.buffers |= other.buffers
+        self.lines |= other.lines
+        self.findings += other.findings[: 0 if {one.kind for one in other.findings} <= self._kinds else None]
+        rounded = dict(self.leeway.rounded)
+        rounded |= {
+            number: max(limit, rounded.get(number, 0.0)) for number, limit in other.leeway.rounded.items()
+        }
+        unordered = {*self.leeway.unordered, *other.leeway.unordered} - self.buffers
+        self.leeway = self.leeway._replace(rounded=rounded, unordered=unordered or ())
+
+    @property
+    def _kinds(self) -> set[str]:
+        return {one.kind for one in self.findings}
 
 
 class Reference:
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, attempt: Attempt, *, faces_device: bool = False) -> None:
+        """`faces_device`: the candidate is not emulated, so it shares none of the emulator's own choices."""
+        self._faces_device = faces_device
         self.attempt = attempt
         self.run = attempt.run
         self.leeway = Leeway({**TOLERANCE, **attempt.trial.tolerance})
@@ -75,6 +99,73 @@ class Reference:
         other = self.attempt.again(order=0 if self.attempt.probe.order else 1) or self.attempt.again(
             repetition=1
         )
+        result = self._in_order_of(other)
+        if self._faces_device and self.run.is_emulated:
+            for further in self._as_on_a_device():
+                result.add(further)
+            result.findings = self._with_limits(result)
+        return result
+
+    def only_reorders(self, candidate: Run, changes: Sequence[text.Changed]) -> bool:
+        """Whether the candidate's threads print the same lines, in an order that the original leaves open."""
+        if not (self._faces_device and "output" in self.run.trace.effects):
+            return False
+        ours, theirs = ("\n".join(sorted(run.side.stdout.splitlines())) for run in (self.run, candidate))
+        if any(one.place[0] != "stdout" for one in changes) or any(text.changes("stdout", ours, theirs)):
+            return False
+        return all(one.place[:2] in self.unsettled.lines for one in changes)
+
+    def _as_on_a_device(self) -> Iterator[Unsettled]:
+        """Its threads keep no order, its math library is another, and its shared memory is not zeroed."""
+        if self.run.trace.atomic_kernels or "output" in self.run.trace.effects:
+            for order in FURTHER_ORDERS:
+                yield self._in_order_of(self.attempt.again(order=order))
+        if (nudged := self.attempt.again(nudge_math=True)) and nudged.run.finished.stopped is None:
+            yield self._with_other_math(nudged)
+        if (dirty := self.attempt.again(poison_shared=True, poison_guards=True)) and dirty.run.finished.ok:
+            result = self._changes_in(dirty, compare_memory(self.attempt, dirty, self.leeway))
+            result.when = "with what fresh shared memory, or the memory around its buffers, holds"
+            if result.buffers or result.lines:
+                result.findings.append(
+                    Finding("uninitialised", f"the original's results change {result.when}")
+                )
+            yield result
+
+    def _with_other_math(self, nudged: Attempt) -> Unsettled:
+        numbers = range(len(self.run.trace.allocations))
+        loosely = self.leeway._replace(rounded=dict.fromkeys(numbers, MOST_ROUNDING))
+        buffers = compare_memory(self.attempt, nudged, loosely)
+        result = self._changes_in(nudged, buffers)
+        result.leeway = self.leeway._replace(rounded=self._margins(buffers))
+        result.when = "when its math functions are off by an ulp or two, as a device's may be"
+        if result.buffers or result.lines or result.leeway.rounded:
+            result.findings.append(Finding("rounding", f"the original's results change {result.when}"))
+        return result
+
+    def _changes_in(self, other: Attempt, buffers: MemoryComparison) -> Unsettled:
+        lines = {one.place[:2] for one in output_changes(self.run, other.run, buffers.slack)}
+        return Unsettled(self.leeway, buffers.changed, lines)
+
+    def _margins(self, buffers: MemoryComparison) -> dict[int, float]:
+        """For the buffers that move, but by no more than rounding can explain."""
+        margins = {number: _ROUNDING_MARGIN * error for number, error in buffers.errors.items()}
+        return {
+            number: margin
+            for number, margin in margins.items()
+            if number not in buffers.changed
+            and margin > tolerance_of(self.run.trace.allocations[number].layout, self.leeway.tolerance)
+        }
+
+    def _with_limits(self, result: Unsettled) -> list[Finding]:
+        """Each widened tolerance is named once, with the largest limit that any way of running gave it."""
+        findings = [one for one in result.findings if _MAY_DIFFER not in one.message]
+        is_math = any(one.kind == "rounding" for one in findings)
+        for number, limit in sorted(result.leeway.rounded.items()):
+            message = f"{self.describe(number)} moves with rounding alone, {_MAY_DIFFER} {limit:.2g}"
+            findings.append(Finding("rounding" if is_math else "order", message))
+        return findings
+
+    def _in_order_of(self, other: Attempt | None) -> Unsettled:
         if other is None or other.run.finished.stopped or other.run.trace.unsupported:
             return Unsettled(self.leeway)
         if other.run.crash:
@@ -84,6 +175,10 @@ class Reference:
         buffers = compare_memory(self.attempt, other, self.leeway)
         if buffers.changed and (self.run.trace.atomic_kernels or not self.run.is_emulated):
             buffers = self._allow_for_atomics(other, buffers.changed, result)
+        if self._faces_device and self.run.trace.atomic_kernels:  # a sum near its tolerance may pass it there
+            result.leeway = result.leeway._replace(
+                rounded={**self._margins(buffers), **result.leeway.rounded}
+            )
         result.buffers = buffers.changed
         result.lines = {one.place[:2] for one in output_changes(self.run, other.run, buffers.slack)}
         if result.buffers:
@@ -92,7 +187,7 @@ class Reference:
 
     def _allow_for_atomics(self, other: Attempt, changed: set[int], result: Unsettled) -> MemoryComparison:
         loosely = compare_memory(
-            self.attempt, other, self.leeway._replace(rounded=dict.fromkeys(changed, _MOST_ROUNDING))
+            self.attempt, other, self.leeway._replace(rounded=dict.fromkeys(changed, MOST_ROUNDING))
         )
         rounded = {
             number: _ROUNDING_MARGIN * loosely.errors.get(number, 0.0) for number in changed - loosely.changed
@@ -105,7 +200,7 @@ class Reference:
             message = f"only the order of {self.describe(number)} varies, so it may be compared sorted"
             result.findings.append(Finding("order", message))
         for number, limit in sorted(rounded.items()):
-            message = f"{self.describe(number)} holds sums in no fixed order, so it may differ by {limit:.2g}"
+            message = f"{self.describe(number)} holds sums in no fixed order, {_MAY_DIFFER} {limit:.2g}"
             result.findings.append(Finding("order", message))
         return buffers
 

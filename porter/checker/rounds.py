@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from porter.checker.judging import Judgement, find_fault_in_original, judge
+from porter.checker.arithmetic import judge_either_build
+from porter.checker.judging import Judgement, find_fault_in_original
 from porter.checker.options import Options, Probe, Trial
 from porter.checker.reference import Reference
 from porter.checker.running import Run
@@ -69,8 +70,8 @@ class Sides:
             attempts = [one for future in running[1:] if (one := future.result())]
         if not attempts:
             return None
-        reference = Reference(original)
-        judgements = [fault or judge(reference, one, self.options.limits) for one in attempts]
+        reference = Reference(original, faces_device=not attempts[0].run.is_emulated)
+        judgements = [fault or judge_either_build(reference, one, self.options.limits) for one in attempts]
         if any(one.verdict == "match" for one in judgements):
             judgements = [_allow_for_wave_size(one) for one in judgements]
         return Round(label, reference, [one.run for one in attempts], judgements)

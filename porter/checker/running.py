@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from porter.verdict import Side
 
 # Most snapshots have the same hash on both sides, so the bytes of large ones are fetched only when needed.
 _FIRST_DATA_BYTES, _WANTED_DATA_BYTES = 64 << 20, 4 << 30
+_CACHE = "kernel-cache"
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,12 @@ class Runner:
         probe: Probe = NO_PROBE,
         wanted: Collection[int] = (),
     ) -> Run:
+        kept_cache = self.scratch / f"{_CACHE}-{executor.name}"
+
         def prepare(folder: Path, working_folder: Path) -> tuple[Sequence[str], Mapping[str, str]]:
             assert built.command is not None
             (folder / "wanted").write_text(" ".join(map(str, wanted)))
+            _move(kept_cache, folder / _CACHE)
             command = list(built.command)
             if len(command) == 1:  # so that both sides see the same argv[0]
                 (working_folder / ".program").symlink_to(command[0])
@@ -71,18 +75,28 @@ class Runner:
                 "PORTER_TRACE": str(folder),
                 "PORTER_DATA_BUDGET": str(_WANTED_DATA_BYTES if wanted else self.data_bytes),
                 **executor.environment,
+                **built.environment,
+                **dict.fromkeys(built.cache_variables, str(folder / _CACHE)),
                 **probe.environment(),
             }
 
         files = self.inputs.files | {Path(name): staging.Input(path) for name, path in trial.files.items()}
+        files |= {name: staging.Input(path) for name, path in built.files.items()}
         label = ", ".join(filter(None, (executor.device, trial.label)))
         job = workspace.Job(label, files, prepare, executor.device_nodes)
         outcome = workspace.run(job, self.scratch, self.options)
+        _move(outcome.folder / _CACHE, kept_cache)
         traced = trace.read(outcome.folder)
         names = built.executor or executor.name, executor.device, built.compiler or executor.compiler
         side = describe(Side(*names, isolation=outcome.isolation), outcome.finished, traced)
         built_as = executor.wave_size, executor.is_emulated, built.kernels, built.doubts
         return Run(side, *built_as, outcome.finished, traced, outcome.written, outcome.unread)
+
+
+def _move(folder: Path, to: Path) -> None:
+    """A run can write only in its own folder, so a runtime's compiled kernels are handed from run to run."""
+    with suppress(OSError):
+        folder.rename(to)
 
 
 def describe(side: Side, finished: process.Finished, traced: trace.Trace) -> Side:

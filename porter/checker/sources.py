@@ -37,6 +37,17 @@ def attempt(source: Source, trial: Trial, probe: Probe) -> Attempt | None:
     return Attempt(source, trial, probe, run) if run else None
 
 
+def build_for(probe: Probe, built: Built) -> Built | None:
+    """Some ways of running need a build of their own, which can't always be had."""
+    if not (probe.find_races or probe.nudge_math):
+        return built
+    rebuild = built.instrumented if probe.find_races else built.nudged
+    try:
+        return rebuild() if rebuild else None
+    except BuildError:  # such as with a compiler that can't instrument
+        return None
+
+
 class Live:
     """Runs a built program when asked, and only once for each way."""
 
@@ -47,16 +58,8 @@ class Live:
         self._runs: dict[tuple[Trial, Probe, frozenset[int]], Run] = {}
 
     def run(self, trial: Trial, probe: Probe = NO_PROBE, wanted: Collection[int] = ()) -> Run | None:
-        if not self._executor.supports(probe):
+        if not self._executor.supports(probe) or (built := build_for(probe, self._built)) is None:
             return None
-        built = self._built
-        if probe.find_races:
-            if built.instrumented is None:
-                return None
-            try:
-                built = built.instrumented()
-            except BuildError:  # such as with a compiler that can't instrument
-                return None
         key = trial, probe, frozenset(wanted)
         if key not in self._runs:
             self._runs[key] = self._runner.run(self._executor, built, trial, probe, wanted)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from porter.checker import replays
+from porter.checker import opencl, replays, simulation
 from porter.checker.captures import Capture
 from porter.checker.options import Options, Probe, Trial
 from porter.checker.rounds import Round, Sides
@@ -33,7 +33,9 @@ class Outcome:
         undecided = [one for one in self.rounds if one.worst[1].verdict == "inconclusive"]
         if not worst.severity and len(undecided) < len(self.rounds):
             detail = (
-                f"{len(undecided)} more undecided, first {_describe(undecided[0])}" if undecided else None
+                f"{len(undecided)} more undecided, first {_describe(undecided[0])}"
+                if undecided
+                else worst.worst[1].detail
             )
             return Stage(self.name, "match", detail, len(self.rounds) - len(undecided))
         return Stage(self.name, worst.worst[1].verdict, _describe(worst), len(self.rounds))
@@ -78,12 +80,13 @@ def further_stages(sides: Sides, first: Round, cases: Sequence[Trial]) -> Iterat
     yield _poison(sides, first)
     yield _guards(sides, first)
     yield _orders(sides, first)
-    yield _races(sides, first)
+    yield _oclgrind(sides, first) if _is_opencl(first) else _races(sides, first)
     yield _repeat(sides, first)
 
 
 def skipped_stages(first: Round, reason: str) -> list[Outcome]:
-    names = ("seeds", "sizes", "replay", "values", "poison", "guards", "orders", "races", "repeat")
+    watched = "oclgrind" if _is_opencl(first) else "races"
+    names = ("seeds", "sizes", "replay", "values", "poison", "guards", "orders", watched, "repeat")
     is_case = first.reference.attempt.trial.is_case
     return [Outcome(name, reason=reason) for name in names if not (is_case and name == "replay")]
 
@@ -178,6 +181,15 @@ def _orders(sides: Sides, first: Round) -> Outcome:
 
 def _races(sides: Sides, first: Round) -> Outcome:
     return _gather("races", [_vary(sides, first, "every access watched", find_races=True)])
+
+
+def _is_opencl(first: Round) -> bool:
+    return first.runs[0].side.executor in opencl.EXECUTORS
+
+
+def _oclgrind(sides: Sides, first: Round) -> Outcome:
+    played = simulation.play(sides, first)
+    return Outcome("oclgrind", reason=played) if isinstance(played, str) else Outcome("oclgrind", [played])
 
 
 def _repeat(sides: Sides, first: Round) -> Outcome:

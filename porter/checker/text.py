@@ -14,7 +14,7 @@ from porter.verdict import Difference
 _NUMBER = r"0[xX][0-9a-fA-F]+|[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?|\b(?:nan|inf)\b)"
 _WORD = re.compile(rf"{_NUMBER}|[^\W\d]+|\S")
 is_number = re.compile(_NUMBER).fullmatch
-_SOURCE_PLACE = re.compile(r"\S*\.(?:cu|hip)\b(?:\W{1,3}(?:(?:at )?line\W{1,2})?\d+)?")
+_SOURCE_PLACE = re.compile(r"\S*\.(?:cu|hip|cpp)\b(?:\W{1,3}(?:(?:at )?line\W{1,2})?\d+)?")
 _VENDOR = re.compile(r"(?<![A-Za-z])(?:CUDA|Cuda|cuda|HIP|Hip|hip)(?![a-z])")
 _API_NAME = re.compile(r"\b(?:cuda|hip)(?!Error|Success)[A-Z]\w+")
 _FLOAT32_DIGITS = 9

@@ -30,6 +30,7 @@ class Allocation:
     address: int
     layout: str | None
     name: str | None  # of a device variable
+    first_hash: int | None = None  # of a device variable's value from the source
     uses: list[Use] = field(default_factory=list)
 
 
@@ -82,6 +83,7 @@ class Trace:
     was_cut_short: bool = False  # as the checker asked
     has_host_threads: bool = False  # so the order of its calls may vary
     untraced: str | None = None  # what a GPU run did that the trace can't follow
+    unbuilt: str | None = None  # the log of device code that failed to build at run time
     atomic_kernels: set[str] = field(default_factory=set)
     idle_kernels: list[str] = field(default_factory=list)  # whose first launch changed nothing
     races: dict[tuple[str, str], str] = field(default_factory=dict)  # by kernel and place
@@ -133,6 +135,7 @@ class _Reader:
                     event["address"],
                     event.get("layout"),
                     event.get("name"),
+                    event.get("hash"),
                 )
                 trace.allocations.append(Allocation(event["id"], *described))
             case "launch":
@@ -161,6 +164,8 @@ class _Reader:
                 trace.has_host_threads = True
             case "untraced":
                 trace.untraced = event["what"]
+            case "unbuilt":
+                trace.unbuilt = event["what"]
             case "race":
                 trace.races.setdefault((event["kernel"], event["place"]), event["what"])
             case "stop":

@@ -78,6 +78,12 @@ def compare(ours: Bytes, theirs: Bytes, layout: str | None, rules: Rules) -> Com
     return Comparison(first, error, max((result.largest_gap for result in results), default=0.0))
 
 
+def tolerance_of(layout: str | None, tolerance: Mapping[str, float]) -> float:
+    """The tightest for a layout's floats. Infinite if it has none."""
+    codes = [code for code, _ in _parse(layout)[1]] if layout else []
+    return min((tolerance[_FLOATS[code]] for code in codes if code in _FLOATS), default=float("inf"))
+
+
 def element_size(layout: str | None) -> int:
     return _parse(layout)[0] if layout else 1
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from porter import builds, process
-from porter.api import specs
+from porter.api import bare_ports, specs
 from porter.api.checking import Check, check_builds
 from porter.api.targets import Target
 from porter.api.translation import translate_programs
 from porter.builds.build import Build
-from porter.checker import Options
+from porter.checker import Options, compiler, gpu, opencl
 from porter.errors import PorterError
 from porter.evaluation.suite import Entry
 from porter.runners import hipcc
@@ -81,7 +81,8 @@ def score(entry: Entry, target: Target, settings: Settings) -> Row:
     return row
 
 
-def _advance(row: Row, entry: Entry, target: Target, settings: Settings, output: Path) -> None:
+def _advance(row: Row, entry: Entry, target: Target, settings: Settings, scratch: Path) -> None:
+    output = scratch / "port"
     build = builds.find_programs(entry.path)
     translation = translate_programs(entry.path, build.programs, target, output)
     row.notes = build.notes + translation.notes
@@ -92,7 +93,10 @@ def _advance(row: Row, entry: Entry, target: Target, settings: Settings, output:
         return
     row.translated, row.outcome = True, "undecided"
     ported = builds.find_programs(output, dialect=target.dialect)
-    _compile(row, ported)
+    if target.dialect == "opencl":
+        _compile_for_opencl(row, ported, settings.options or Options())
+    else:
+        _compile(row, ported)
     if row.compiled is False:
         row.outcome = "not_compiled"
     elif settings.options is None:
@@ -101,11 +105,13 @@ def _advance(row: Row, entry: Entry, target: Target, settings: Settings, output:
         options = replace(settings.options, arguments=entry.arguments)
         needs_spec = len(build.programs) == 1 and specs.choose(build.programs[0], None) == (True, None)
         spec = settings.spec if needs_spec else None
-        check = Check(target.name, check_builds(build, ported, target, options, spec), None, ())
+        singly = bare_ports.BarePorts(entry.path, target, scratch, only_templates=True)
+        port = singly if bare_ports.is_needed(target) else None
+        check = Check(target.name, check_builds(build, ported, target, options, spec, port), None, ())
         if (launches := settings.fallback_launches) and _ran_out_of_time(check):
             row.notes += (f"{entry.name}: {check.cause}, so at most {launches} launches were checked",)
             options = replace(options, max_launches=min(launches, options.max_launches or launches))
-            check = Check(target.name, check_builds(build, ported, target, options, spec), None, ())
+            check = Check(target.name, check_builds(build, ported, target, options, spec, port), None, ())
         _enter(row, check)
 
 
@@ -121,7 +127,9 @@ def _enter(row: Row, check: Check) -> None:
     said = [finding.message for result in results for finding in result.findings]
     row.check_warnings = tuple(dict.fromkeys(said + [text for result in results for text in result.warnings]))
     if check.verdict != "match":
-        row.cause, row.detail = check.cause, check.results[check.program].detail
+        worst = check.results[check.program]
+        row.cause, row.detail = check.cause, worst.detail
+        row.outcome = row.outcome if worst.candidate_builds else "not_compiled"
     elif check.partial:
         row.outcome = "partly_matched"
 
@@ -136,3 +144,16 @@ def _compile(row: Row, ported: Build) -> None:
         if not compiled.ok:
             row.cause, row.detail = compiled.cause, compiled.log
             return
+
+
+def _compile_for_opencl(row: Row, ported: Build, options: Options) -> None:
+    """It is not tried without a device that has the features."""
+    if (cxx := compiler.find()) is None:
+        return
+    try:
+        executor = opencl.OpenClExecutor(cxx, options.device)
+        row.compiled = None if None in {executor.compile(program) for program in ported.programs} else True
+    except compiler.BuildError as error:
+        row.compiled, row.cause, row.detail = False, error.cause, error.log
+    except gpu.Unusable:
+        return

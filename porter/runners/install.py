@@ -18,13 +18,17 @@ from porter.runners import toolchains
 CHANNEL_VARIABLE = "PORTER_CONDA_CHANNEL"
 
 
-def install(name: str, packages: Sequence[str], *, show_progress: bool = False) -> Path | None:
-    """Return the new toolchain's prefix, or None if the channel lacks `packages` for this machine."""
+def install(
+    name: str, packages: Sequence[str], *, overrides: Sequence[str] = (), show_progress: bool = False
+) -> Path | None:
+    """Return the new toolchain's prefix, or None if the channel lacks `packages` for this machine.
+
+    Each of `overrides`, as NAME=VERSION, replaces the version that the packages ask for.
+    """
     prefix = toolchains.installed_prefix(name)
     channel = os.environ.get(CHANNEL_VARIABLE) or "conda-forge"
-    downloads = cache.directory("conda")
     try:
-        is_installed = asyncio.run(_install(channel, packages, prefix, downloads, show_progress))
+        is_installed = asyncio.run(_install(channel, packages, overrides, prefix, show_progress))
     except BaseException as error:
         shutil.rmtree(prefix, ignore_errors=True)  # half a toolchain would be found and used
         if isinstance(error, Exception):  # rattler's errors share no base class
@@ -34,16 +38,24 @@ def install(name: str, packages: Sequence[str], *, show_progress: bool = False) 
 
 
 async def _install(
-    channel: str, packages: Sequence[str], prefix: Path, downloads: Path, show_progress: bool
+    channel: str, packages: Sequence[str], overrides: Sequence[str], prefix: Path, show_progress: bool
 ) -> bool:
+    downloads = cache.directory("conda")
+    gateway = rattler.Gateway(cache_dir=downloads / "index")
+
+    async def solve(wanted: Sequence[str]) -> dict[str, rattler.RepoDataRecord]:
+        present = rattler.VirtualPackage.detect()
+        records = await rattler.solve([channel], wanted, gateway=gateway, virtual_packages=present)
+        return {record.name.normalized: record for record in records}
+
     try:
-        records = await rattler.solve(
-            [channel],
-            packages,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
+        chosen = await solve(packages)
+        for override in overrides:
+            name = override.partition("=")[0]
+            chosen[name] = (await solve([override]))[name]
     except SolverError:
         return False
-    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=show_progress)
+    await rattler.install(
+        [*chosen.values()], prefix, cache_dir=downloads / "packages", show_progress=show_progress
+    )
     return True

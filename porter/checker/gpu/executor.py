@@ -19,8 +19,8 @@ from porter.checker.options import Probe
 from porter.program import Program
 from porter.runners import hipcc, plain_names
 
-_TIMED_LAUNCHES = 20
-_POSSIBLE = {
+TIMED_LAUNCHES = 20
+POSSIBLE_PROBES = {
     *("repetition", "seed", "poison_fresh", "poison_guards"),
     *("max_launches", "watch_every_launch", "vary_clocks_and_properties"),
 }
@@ -61,7 +61,7 @@ class GpuExecutor:
         environment = {
             **devices.environment(),
             "PORTER_DEVICE_NAME": gpu.name,
-            "PORTER_TIMED_LAUNCHES": str(_TIMED_LAUNCHES),
+            "PORTER_TIMED_LAUNCHES": str(TIMED_LAUNCHES),
             "CUDA_CACHE_DISABLE": "1",  # the driver's cache would count as files that the program wrote
         }
         if cupy:
@@ -85,7 +85,7 @@ class GpuExecutor:
         return programs.build(self._cxx, self._toolkit, program)
 
     def supports(self, probe: Probe) -> bool:
-        return all(name in _POSSIBLE for name, value in probe._asdict().items() if value)
+        return all(name in POSSIBLE_PROBES for name, value in probe._asdict().items() if value)
 
     def _build_for_cupy(self, program: Program, cupy: CuPy) -> Built:
         (unit,) = program.units

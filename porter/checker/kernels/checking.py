@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from porter.checker.checking import check_programs, not_run
+from porter.checker.kernels import cases
 from porter.checker.kernels.planning import WHOLE_PROGRAM, Plan, plan
 from porter.checker.kernels.spec import Spec
 from porter.checker.kernels.surveying import harness_failure
 from porter.checker.kernels.wording import OPEN_GRID, OTHER_INSTANCES
-from porter.checker.kernels.wrapping import wrap
+from porter.checker.kernels.wrapping import runnable
 from porter.checker.options import Options
 from porter.checker.running import scratch_folder
 from porter.errors import PorterError
@@ -26,20 +27,44 @@ _FAILED_LAUNCHES = ("the launch fails", "the kernel fails", "the kernel can't ha
 _ADVICE = "`--init-spec` writes a launch spec to edit"
 
 
+# Ports one kernel, such as `scale<float>`, and gives the port or why there is none. None keeps the candidate.
+Porter = Callable[[Program, str], Program | CheckResult | None]
+
+
 def check_kernels(
-    original: Program, candidate: Program, *, target: str, options: Options, spec: Path | Spec | None = None
+    original: Program,
+    candidate: Program,
+    *,
+    target: str,
+    options: Options,
+    spec: Path | Spec | None = None,
+    port: Porter | None = None,
 ) -> CheckResult:
+    """`port` is for a target with no templates, which has only the instantiations that it is asked for."""
     if options.arguments:
         raise PorterError(f"{original.name}: kernels take no program arguments; give their values in a spec")
     with scratch_folder() as scratch:
         plans = plan(original, spec=spec, options=options, scratch=scratch)
-        sides = [wrap(side, plans[0].harness, scratch) for side in (original, candidate)]
+        ours, theirs = (runnable(side, plans[0].harness, scratch) for side in (original, candidate))
         results: dict[str, CheckResult] = {}
+        unbuilt = None
         for one in (one for one in plans if one.trials):
-            unbuilt = next((result for result in results.values() if result.verdict == "not_run"), None)
-            results[one.kernel] = unbuilt or check_programs(
-                sides[0], sides[1], target=target, options=options, trials=one.trials
-            )
+            own = port and port(original, cases.read(one.trials[0].files[cases.FILE_NAME]).expression)
+            if isinstance(own, CheckResult):
+                results[one.kernel] = own
+            elif own:
+                results[one.kernel] = check_programs(
+                    ours, own, target=target, options=options, trials=one.trials
+                )
+            else:
+                result = unbuilt or check_programs(
+                    ours, theirs, target=target, options=options, trials=one.trials
+                )
+                results[one.kernel] = result
+                is_for_all = result.verdict == "not_run" and (
+                    result.candidate.exit_code is None or not result.candidate_builds
+                )
+                unbuilt = result if is_for_all else None
     return merge(plans, results)
 
 
@@ -50,8 +75,11 @@ def merge(plans: Sequence[Plan], results: Mapping[str, CheckResult]) -> CheckRes
     parts = [f"{', '.join(one.kernel for one in plans)} alone"] * bool(left_out)
     warnings = [warning for one in plans for warning in one.warnings]
     parts += [part for ending, part in _PARTS.items() if any(one.endswith(ending) for one in warnings)]
+    parts += [one.partial for one in results.values() if one.partial]
     return replace(
-        merged, partial="; ".join(parts) or merged.partial, never_launched=(*merged.never_launched, *left_out)
+        merged,
+        partial="; ".join(dict.fromkeys(parts)) or None,
+        never_launched=(*merged.never_launched, *left_out),
     )
 
 

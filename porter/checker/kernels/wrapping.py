@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from porter.checker import opencl
 from porter.checker.building import Dialect
 from porter.checker.compiler import EMULATOR, BuildError
 from porter.checker.kernels.signatures import find_kernels
@@ -67,6 +68,12 @@ def wrap(program: Program, harness: Harness, scratch: Path) -> Program:
         else:
             units.append(unit._replace(defines=(*unit.defines, "main=porter_unused_main")))
     return program._replace(root=folder / "run", units=tuple(units))
+
+
+def runnable(program: Program, harness: Harness, scratch: Path) -> Program:
+    """OpenCL's kernels are launched as they are, and others through a harness."""
+    kernels = opencl.kernels_of(program)
+    return kernels if kernels.units else wrap(program, harness, scratch)
 
 
 def is_harness(program: Program) -> bool:

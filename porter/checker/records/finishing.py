@@ -25,7 +25,7 @@ def check_against(
         inputs = _inputs(record, recorded, program, options)
         if recorded.harness is not None:
             try:
-                program = kernels.wrap(program, recorded.harness, wrapping)
+                program = kernels.runnable(program, recorded.harness, wrapping)
             except PorterError as error:
                 raise PorterError(f"{record.path}: {error}") from error
         side = build_side(program, "candidate" if is_port else "original", record.target, options.device)

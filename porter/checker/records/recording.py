@@ -19,7 +19,9 @@ from porter.checker.options import Options, Probe, Trial
 from porter.checker.records import writing
 from porter.checker.records.building import build_side
 from porter.checker.records.model import RecordedPlan, Role
+from porter.checker.reference import FURTHER_ORDERS
 from porter.checker.running import Run, Runner, scratch_folder
+from porter.checker.sources import build_for
 from porter.errors import PorterError
 from porter.program import Program
 from porter.verdict import CheckResult, Side
@@ -107,7 +109,7 @@ class Recorder:
         runnable, harness, plans = program, None, [_WHOLE_PROGRAM]
         if spec is not None or not kernels.has_main(model):
             harness, plans = self._plan(model, spec, folder)
-            runnable = kernels.wrap(program, harness, Path(tempfile.mkdtemp(dir=self._scratch)))
+            runnable = kernels.runnable(program, harness, Path(tempfile.mkdtemp(dir=self._scratch)))
             inputs = staging.Inputs()
         elif options.kernels:
             raise PorterError("--kernel can't be recorded for a program; record a part with --max-launches")
@@ -182,10 +184,15 @@ class Recorder:
                 for probe in probes:  # grows
                     if self._options.progress:
                         self._options.progress(f"recording {plan.kernel or 'run'} {trial.label}".strip())
-                    run = runner.run(executor, built, trial, probe)
-                    self._keep_snapshots(run, runner, executor, built, trial, probe)
+                    if (chosen := build_for(probe, built)) is None:
+                        continue
+                    run = runner.run(executor, chosen, trial, probe)
+                    self._keep_snapshots(run, runner, executor, chosen, trial, probe)
                     if self._side == "original" and _may_be_judged(probe):
                         probes += [one for one in _excuses(executor, probe, run) if one not in probes]
+                    if self._target == "opencl" and _may_be_judged(probe):
+                        further = _for_opencl(executor, probe, run)
+                        probes += [one for one in further if one not in probes]
                     yield {"plan": number, "trial": position}, probe, run
                     if run.finished.stopped:
                         break
@@ -266,7 +273,21 @@ class Recorder:
 def _may_be_judged(probe: Probe) -> bool:
     """The others serve only to explain a run."""
     explains = probe.vary_clocks_and_properties, probe.repetition, probe.reported_wave_size, probe.find_races
-    return not any(explains) and probe.order != 1
+    for_opencl = probe.unfused, probe.nudge_math, probe.poison_shared
+    return not any(explains) and not any(for_opencl) and probe.order != 1
+
+
+def _for_opencl(executor: Executor, probe: Probe, run: Run) -> Iterator[Probe]:
+    """The runs that tell a device's own arithmetic and order from a fault."""
+    if probe.order:
+        return
+    others = [probe._replace(unfused=True), probe._replace(nudge_math=True)]
+    others.append(probe._replace(poison_shared=True, poison_guards=True))
+    if not run.is_emulated:
+        others.append(probe._replace(repetition=1))
+    elif run.trace.atomic_kernels or "output" in run.trace.effects:
+        others += [probe._replace(order=order) for order in FURTHER_ORDERS]
+    yield from filter(executor.supports, others)
 
 
 def _excuses(executor: Executor, probe: Probe, run: Run) -> Iterator[Probe]:

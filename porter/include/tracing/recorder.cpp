@@ -30,7 +30,7 @@ struct Buffer {
     size_t bytes;
     bool is_pinned, has_guards;
     uint64_t launches_before;  // its making
-    bool given_to_kernel = false;
+    bool is_variable, given_to_kernel = false;
 
     bool is_the_hosts_own() const { return is_pinned && !given_to_kernel; }
 };
@@ -48,6 +48,13 @@ struct State {
 State& state() {
     static State& only = *new State;
     return only;
+}
+
+// A simulator checks bounds itself, which guards would defeat. It reports on stderr, where each launch is
+// marked so that a report can be placed.
+bool is_simulated() {
+    static const bool is_set = porter_engine::setting("PORTER_SIMULATED", 0);
+    return is_set;
 }
 
 // `reach` is how far past its last byte an address still belongs to a buffer.
@@ -120,7 +127,7 @@ void record_last_contents(const Buffer& buffer, const char* when) {
 void enter(char* base, size_t bytes, const char* kind, bool has_guards, const char* name,
            const char* layout) {
     uint64_t id = state().made++;
-    state().live[base] = {id, base, bytes, !strcmp(kind, "pinned"), has_guards, state().launches};
+    state().live[base] = {id, base, bytes, !strcmp(kind, "pinned"), has_guards, state().launches, name != nullptr};
     Record record = event("allocate").add("id", id).add("kind", kind).add("bytes", bytes);
     record.add("address", uint64_t(base));
     if (name) record.add("name", name);
@@ -167,11 +174,17 @@ std::vector<uint64_t> hash_memory() {
 
 uint64_t nanoseconds(double milliseconds) { return uint64_t(std::max(milliseconds, 0.0) * 1e6); }
 
+void record_peak(size_t bytes, uint64_t time) {
+    const char* name = getenv("PORTER_DEVICE_NAME");
+    if (!time || !name) return;
+    write(event("device").add("name", name).add("peak_bytes_per_second", uint64_t(2e9 * bytes / time)));
+}
+
 // The best of a few copies within the device, of more than its caches hold, as bytes read and written.
 void measure_peak() {
     const PorterGpu& gpu = state().gpu;
     const size_t bytes = std::min(size_t(512) << 20, gpu.free_bytes() / 8);
-    char* block = static_cast<char*>(gpu.allocate(2 * bytes));
+    char* block = bytes ? static_cast<char*>(gpu.allocate(2 * bytes)) : nullptr;
     if (!block) return;
     uint64_t best = UINT64_MAX;
     for (int attempt = 0; attempt < 5; ++attempt) {
@@ -180,9 +193,7 @@ void measure_peak() {
         best = std::min(best, nanoseconds(gpu.stop_timer(nullptr)));
     }
     gpu.release(block);
-    const char* name = getenv("PORTER_DEVICE_NAME");
-    if (!best || !name) return;
-    write(event("device").add("name", name).add("peak_bytes_per_second", uint64_t(2e9 * bytes / best)));
+    record_peak(bytes, best);
 }
 
 [[noreturn]] void stop_early() {
@@ -191,6 +202,81 @@ void measure_peak() {
     fflush(nullptr);
     _Exit(0);
 }
+
+bool is_on_device(const void* address) {
+    const Buffer* buffer = buffer_at(address);
+    return buffer && !buffer->is_pinned;
+}
+
+size_t bytes_of(const PorterCopy& copy) { return copy.width * copy.rows * copy.slices; }
+
+bool is_transfer(const PorterCopy& copy) {
+    return !state().is_finished && is_on_device(copy.to) != is_on_device(copy.from) && bytes_of(copy);
+}
+
+void record_transfer(const PorterCopy& copy, uint64_t time) {
+    const bool to_device = is_on_device(copy.to);
+    const char* start = static_cast<const char*>(to_device ? copy.to : copy.from);
+    const Buffer& buffer = *buffer_at(start);
+    if (to_device) {
+        Record upload = event("upload").add("id", buffer.id).add("offset", size_t(start - buffer.base));
+        write(upload.add("bytes", bytes_of(copy)));
+    }
+    for (size_t slice = 0; !to_device && slice < copy.slices; ++slice) {
+        const size_t offset = start - buffer.base + slice * copy.slice_pitch;
+        const size_t span = (copy.rows - 1) * copy.pitch + copy.width;
+        if (offset < buffer.bytes)
+            record_contents(buffer, "readback", offset, std::min(span, buffer.bytes - offset));
+    }
+    Record transfer = event("transfer").add("direction", to_device ? "to_device" : "to_host");
+    write(transfer.add("bytes", bytes_of(copy)).add("nanoseconds", time));
+}
+
+// Made just before a launch, and finished once that has been accepted.
+class Watch {
+public:
+    explicit Watch(const PorterLaunch& launch)
+        : launch_(launch), is_first_(!state().launched.count(launch.identity)) {
+        const State& now = state();
+        if (settings().max_launches && now.launches == settings().max_launches) stop_early();
+        buffers_ = find_given(launch, given_);
+        // Looking for an effect copies all memory twice, so it is done ever more rarely until one is seen.
+        seeks_effect_ = !now.has_effect && (is_first_ || !(now.launches & (now.launches - 1)));
+        wait_for_device();
+        if (seeks_effect_) before_ = hash_memory();
+        if (is_simulated()) fprintf(stderr, "\nporter: launching %s\n", launch.kernel);
+    }
+
+    bool is_first() const { return is_first_; }
+    void name_parameters(const char* names) { launch_.parameters = names; }
+
+    void finish(uint64_t time) const {
+        State& now = state();
+        ++now.launches;
+        now.launched.insert(launch_.identity);
+        Record record = event("launch").add("kernel", launch_.kernel);
+        record.add("shared_bytes", launch_.shared_bytes);
+        record.add_json("grid", as_json(launch_.grid)).add_json("block", as_json(launch_.block));
+        if (is_first_) record.add("parameters", launch_.parameters);
+        write(record.add_json("buffers", buffers_));
+        wait_for_device(std::string("in kernel ") + launch_.kernel);
+        write(event("timing").add("nanoseconds", time).add("how", "events"));
+        if (is_first_ || settings().watch_every_launch) {
+            for (Buffer* buffer : given_) record_contents(*buffer, "launch", 0, buffer->bytes);
+        }
+        if (seeks_effect_ && hash_memory() != before_) {
+            now.has_effect = true;
+            write(event("effect").add("on", "memory"));
+        }
+    }
+
+private:
+    PorterLaunch launch_;
+    bool is_first_, seeks_effect_;
+    std::vector<Buffer*> given_;
+    std::string buffers_;
+    std::vector<uint64_t> before_;
+};
 
 }  // namespace
 }  // namespace porter_tracing
@@ -202,9 +288,12 @@ void porter_attach(const PorterGpu* gpu) {
     porter_engine::open_trace();
 }
 
+size_t porter_padding() { return is_simulated() ? 0 : porter_guard_bytes; }
+
 void* porter_allocated(void* block, size_t bytes, const char* kind) {
     auto turn = take_turn();
-    char* base = static_cast<char*>(block) + porter_guard_bytes;
+    const bool has_guards = porter_padding();
+    char* base = static_cast<char*>(block) + porter_padding();
     wait_for_device();  // a stream may have yet to make the allocation
     // Fresh memory holds what the emulator's does, so that bytes which nothing writes compare equal.
     if (!strcmp(kind, "pinned")) {
@@ -213,10 +302,10 @@ void* porter_allocated(void* block, size_t bytes, const char* kind) {
         state().gpu.fill(base, settings().poison_fresh ? porter_engine::poison_byte : 0, bytes);
     }
     for (char* guard : {base - porter_guard_bytes, base + bytes}) {
-        state().gpu.copy(guard, guard_for(state().made, guard).data(), porter_guard_bytes);
+        if (has_guards) state().gpu.copy(guard, guard_for(state().made, guard).data(), porter_guard_bytes);
     }
     wait_for_device();
-    enter(base, bytes, kind, true, nullptr, nullptr);
+    enter(base, bytes, kind, has_guards, nullptr, nullptr);
     return base;
 }
 
@@ -245,68 +334,30 @@ void porter_releasing_all() {
 
 int porter_copy(const PorterCopy* copy, int (*perform)(void*), void* context) {
     auto turn = take_turn();
-    const Buffer *to = buffer_at(copy->to), *from = buffer_at(copy->from);
-    const bool to_device = to && !to->is_pinned, from_device = from && !from->is_pinned;
-    const size_t bytes = copy->width * copy->rows * copy->slices;
-    if (state().is_finished || to_device == from_device || !bytes) return perform(context);
+    if (!is_transfer(*copy)) return perform(context);
     wait_for_device();
     state().gpu.start_timer(copy->stream);
     if (int status = perform(context)) return status;
-    const uint64_t time = nanoseconds(state().gpu.stop_timer(copy->stream));
-    if (to_device) {
-        const size_t offset = static_cast<const char*>(copy->to) - to->base;
-        write(event("upload").add("id", to->id).add("offset", offset).add("bytes", bytes));
-    }
-    for (size_t slice = 0; from_device && slice < copy->slices; ++slice) {
-        const size_t offset = static_cast<const char*>(copy->from) - from->base + slice * copy->slice_pitch;
-        const size_t span = (copy->rows - 1) * copy->pitch + copy->width;
-        if (offset < from->bytes)
-            record_contents(*from, "readback", offset, std::min(span, from->bytes - offset));
-    }
-    Record transfer = event("transfer").add("direction", to_device ? "to_device" : "to_host");
-    write(transfer.add("bytes", bytes).add("nanoseconds", time));
+    record_transfer(*copy, nanoseconds(state().gpu.stop_timer(copy->stream)));
     return 0;
 }
 
 int porter_launch(const PorterLaunch* launch, int (*perform)(void*), void* context) {
     auto turn = take_turn();
-    State& now = state();
-    if (now.is_finished) return perform(context);
-    if (settings().max_launches && now.launches == settings().max_launches) stop_early();
-    std::vector<Buffer*> given;
-    const std::string buffers = find_given(*launch, given);
-    const bool is_first = !now.launched.count(launch->identity);
-    // Looking for an effect copies all memory twice, so it is done ever more rarely until one is seen.
-    const bool seeks_effect = !now.has_effect && (is_first || !(now.launches & (now.launches - 1)));
-    wait_for_device();
-    const std::vector<uint64_t> before = seeks_effect ? hash_memory() : std::vector<uint64_t>();
-
-    now.gpu.start_timer(launch->stream);
+    if (state().is_finished) return perform(context);
+    const Watch watch(*launch);
+    state().gpu.start_timer(launch->stream);
     if (int status = perform(context)) return status;
-    const uint64_t time = nanoseconds(now.gpu.stop_timer(launch->stream));
-
-    ++now.launches;
-    now.launched.insert(launch->identity);
-    Record record = event("launch").add("kernel", launch->kernel).add("shared_bytes", launch->shared_bytes);
-    record.add_json("grid", as_json(launch->grid)).add_json("block", as_json(launch->block));
-    if (is_first) record.add("parameters", launch->parameters);
-    write(record.add_json("buffers", buffers));
-    wait_for_device(std::string("in kernel ") + launch->kernel);
-    write(event("timing").add("nanoseconds", time).add("how", "events"));
-    if (is_first || settings().watch_every_launch) {
-        for (Buffer* buffer : given) record_contents(*buffer, "launch", 0, buffer->bytes);
-    }
-    if (seeks_effect && hash_memory() != before) {
-        now.has_effect = true;
-        write(event("effect").add("on", "memory"));
-    }
+    watch.finish(nanoseconds(state().gpu.stop_timer(launch->stream)));
     return 0;
 }
 
-void porter_untraced(const char* reason) {
-    write(event("untraced").add("what", reason));
+void porter_report(const char* kind, const char* what) {
+    write(event(kind).add("what", what));
     porter_engine::flush_trace();
 }
+
+void porter_untraced(const char* reason) { porter_report("untraced", reason); }
 
 void porter_finish() {
     auto turn = take_turn();

@@ -1,5 +1,5 @@
-// Writes the emulator's trace for a run on a GPU. It knows no vendor: the interposed runtime and the CuPy
-// runner both tell it what happens, and lend it a few operations. Plain C, so that ctypes can call it.
+// Writes the emulator's trace for a run on a GPU. It knows no vendor: the interposed runtimes and the runners
+// in Python tell it what happens, and lend it a few operations. Plain C, so that ctypes can call it.
 #pragma once
 #include <stddef.h>
 
@@ -30,6 +30,8 @@ struct PorterLaunch {
 // A buffer lies this far into its block of memory, which goes on for as much after it.
 constexpr size_t porter_guard_bytes = 1024;
 
+size_t porter_padding();  // that, or none under a simulator
+
 void porter_attach(const PorterGpu* gpu);
 
 // `kind` is "device", "managed" or "pinned". Returns the buffer.
@@ -53,6 +55,7 @@ struct PorterCopy {
 int porter_copy(const PorterCopy* copy, int (*perform)(void*), void* context);
 int porter_launch(const PorterLaunch* launch, int (*perform)(void*), void* context);
 
+void porter_report(const char* event, const char* what);
 void porter_untraced(const char* reason);
 void porter_finish();
 }

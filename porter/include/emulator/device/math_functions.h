@@ -21,8 +21,8 @@
         return name##f(x);                                                                              \
     }
 #endif
-#define PORTER_SINGLE(name)                                            \
-    PORTER_FUNCTION(float, name##f) { return float(name(double(x))); } \
+#define PORTER_SINGLE(name)                                                                        \
+    PORTER_FUNCTION(float, name##f) { return porter_engine::approximate(float(name(double(x)))); } \
     PORTER_FLOAT_OVERLOAD(name)
 #define PORTER_UNARY(name, value)                   \
     PORTER_FUNCTION(double, name) { return value; } \

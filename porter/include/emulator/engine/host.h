@@ -80,7 +80,7 @@ struct Settings {
     bool probing;        // vary whatever a program can't rely on: clocks, and descriptive device properties
     unsigned order;      // of threads and blocks; see orders.cpp
     unsigned seed;
-    bool poison_fresh, poison_guards, watch_every_launch;
+    bool poison_fresh, poison_shared, poison_guards, watch_every_launch;
     unsigned long long max_launches;  // or 0
     const char* replay;               // the saved launch that runs in place of `main`, or null
 };

@@ -20,6 +20,10 @@ extern thread_local bool in_kernel;
 
 inline bool on_device() { return in_kernel; }
 
+// For math functions that are not the C library's. nudging/ sets it.
+extern float (*nudge)(float);
+inline float approximate(float value) { return __builtin_expect(!nudge, 1) ? value : nudge(value); }
+
 // Added to the format of a printf in device code: such output depends on the kernels.
 int note_printing();
 

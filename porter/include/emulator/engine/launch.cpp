@@ -17,6 +17,7 @@ namespace porter_engine {
 bool ordered_by_atomics;
 void (*launch_observer)(const Launch*);
 thread_local bool in_kernel;
+float (*nudge)(float);
 
 namespace {
 

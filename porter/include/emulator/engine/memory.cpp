@@ -62,6 +62,7 @@ Allocation& enter(char* base, size_t bytes, Memory kind, bool in_arena, const ch
     record.add("address", uint64_t(base));
     if (layout) record.add("layout", layout);
     if (name) record.add("name", name);
+    if (name && bytes <= 1 << 20) record.add("hash", hash_bytes(base, bytes));  // it may be a constant
     write(record);
     return table().live[base];
 }

@@ -21,6 +21,7 @@ const Settings& settings() {
         unsigned(setting("PORTER_ORDER", 0)),
         unsigned(setting("PORTER_SEED", 0)),
         setting("PORTER_POISON_FRESH", 0) != 0,
+        setting("PORTER_POISON_FRESH", 0) || setting("PORTER_POISON_SHARED", 0),
         setting("PORTER_POISON_GUARDS", 0) != 0,
         setting("PORTER_WATCH_EVERY_LAUNCH", 0) != 0,
         static_cast<unsigned long long>(setting("PORTER_MAX_LAUNCHES", 0)),

@@ -38,7 +38,7 @@ Guard shared_guard() {
 bool register_shared(const volatile void* address, size_t bytes) {
     char* base = static_cast<char*>(const_cast<void*>(address));
     shared_variables().push_back({base, bytes, true});
-    if (settings().poison_fresh) memset(base, poison_byte, bytes);
+    if (settings().poison_shared) memset(base, poison_byte, bytes);
     return true;
 }
 

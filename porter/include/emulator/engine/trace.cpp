@@ -58,7 +58,8 @@ Record& Record::add(const char* name, const std::string& text) {
     std::string quoted = "\"";
     for (unsigned char letter : text) {
         if (letter == '"' || letter == '\\') quoted += '\\';
-        quoted += letter < ' ' ? ' ' : letter;
+        if (letter == '\n') quoted += "\\n";
+        if (letter != '\n') quoted += letter < ' ' ? ' ' : letter;
     }
     return add_json(name, quoted + "\"");
 }
