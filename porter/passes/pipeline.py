@@ -1,0 +1,73 @@
+"""The passes in their order, from source IR to lowered IR."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from porter.ir.module import Module
+from porter.ir.validation import Stage, validate
+from porter.passes.array_copies import lower_array_copies
+from porter.passes.assembly import lower_assembly
+from porter.passes.bit_fields import lower_bit_fields
+from porter.passes.commas import lift_commas
+from porter.passes.constructors import lower_constructors
+from porter.passes.convergence import make_convergent
+from porter.passes.empty_structs import drop_empty_structs
+from porter.passes.forwarders import inline_forwarders
+from porter.passes.function_pointers import lower_function_pointers
+from porter.passes.initial_values import fold_initial_values
+from porter.passes.names import assign_names
+from porter.passes.options import Options
+from porter.passes.recursion import remove_recursion
+from porter.passes.reference_fields import lower_reference_fields
+from porter.passes.references import lower_references
+from porter.passes.sequencing import fix_evaluation_order
+from porter.passes.small_references import pass_small_references_by_value
+from porter.passes.spaces import infer_spaces
+from porter.passes.storage import pass_variables
+from porter.passes.tagged_pointers import lower_tagged_pointers
+from porter.passes.temporaries import lower_temporaries
+from porter.passes.unreachable import drop_unreachable
+
+
+def lower(module: Module, options: Options) -> None:
+    """With PORTER_VALIDATE=1, the module is validated after each pass, and not only after the last."""
+    checks_each = os.environ.get("PORTER_VALIDATE") == "1"
+    if checks_each:
+        validate(module, "source")
+    for name, run, stage in _passes(options):
+        run(module)
+        if checks_each:
+            validate(module, stage, after=name)
+    if not checks_each:
+        validate(module, "lowered")
+
+
+def _passes(options: Options) -> list[tuple[str, Callable[[Module], None], Stage]]:
+    """Each with the stage that holds after it."""
+    return [
+        ("assembly", lower_assembly, "source"),
+        ("function pointers", lower_function_pointers, "direct"),
+        ("recursion", remove_recursion, "direct"),
+        ("reference fields", lower_reference_fields, "direct"),
+        ("bit-fields", lower_bit_fields, "direct"),
+        ("constructors", lower_constructors, "constructed"),
+        ("initial values", fold_initial_values, "constructed"),
+        ("unreachable functions", drop_unreachable, "constructed"),
+        ("empty structs", drop_empty_structs, "constructed"),
+        ("small references", pass_small_references_by_value, "constructed"),
+        ("forwarders", inline_forwarders, "constructed"),
+        ("unreachable functions", drop_unreachable, "constructed"),
+        ("evaluation order", fix_evaluation_order, "constructed"),
+        ("temporaries", lower_temporaries, "constructed"),
+        ("commas", lift_commas, "constructed"),
+        ("array copies", lower_array_copies, "constructed"),
+        ("references", lower_references, "plain"),
+        ("storage", lambda module: pass_variables(module, options), "plain"),
+        ("address spaces", infer_spaces, "plain"),
+        ("tagged pointers", lambda module: lower_tagged_pointers(module, options), "lowered"),
+        ("convergence", make_convergent, "lowered"),
+        ("unreachable functions", drop_unreachable, "lowered"),
+        ("names", lambda module: assign_names(module, options), "lowered"),
+    ]

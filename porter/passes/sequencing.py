@@ -1,0 +1,120 @@
+"""Spells out the order that C++17 fixes and C leaves open, where the operands could tell.
+
+An assignment's value comes before its target. Shifts, subscripts and braces go from left to right.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from porter.ir.module import Module
+from porter.ir.nodes import (
+    Aggregate,
+    Assign,
+    Binary,
+    Call,
+    Dereference,
+    Expression,
+    Function,
+    Index,
+    Member,
+    Step,
+    Use,
+)
+from porter.ir.types import Array, Reference
+from porter.ir.walking import walk
+from porter.passes.building import COMPARISONS, address_of, assign, binary, dereference, use
+from porter.passes.effects import Effects, Footprint
+from porter.passes.lvalues import addressed_variables, is_lvalue, root_variables
+from porter.passes.rewriting import Locals, replace_expressions
+
+
+def fix_evaluation_order(module: Module) -> None:
+    effects = Effects()
+    for function in module.functions:
+        _Sequencer(function, effects).run()
+
+
+def _locating(lvalue: Expression) -> list[Expression]:
+    """What is evaluated to find the object, without reading it."""
+    match lvalue:
+        case Use():
+            return []
+        case Member():
+            return _locating(lvalue.base)
+        case Index():
+            return [
+                *(_locating(lvalue.base) if isinstance(lvalue.base.type, Array) else [lvalue.base]),
+                lvalue.index,
+            ]
+        case Dereference():
+            return [lvalue.pointer]
+    return [lvalue]
+
+
+class _Sequencer:
+    def __init__(self, function: Function, effects: Effects) -> None:
+        self._function, self._effects = function, effects
+        self._addressed = cache(lambda: addressed_variables(function))
+
+    def run(self) -> None:
+        replace_expressions(self._function, self._change)
+
+    def _footprint(self, expression: Expression) -> Footprint:
+        return self._effects.footprint(expression, self._addressed())
+
+    def _conflict(self, firsts: list[Expression], laters: list[Expression]) -> bool:
+        if not firsts or not laters or all(map(self._effects.is_pure, firsts + laters)):
+            return False
+        return any(self._footprint(a).conflicts_with(self._footprint(b)) for a in firsts for b in laters)
+
+    def _change(self, node: Expression, new: Locals) -> Expression:
+        early: list[Expression] = []
+
+        def held(value: Expression, name: str) -> Expression:
+            variable = new.new(name, value.type)
+            early.append(assign(use(variable), value))
+            return use(variable)
+
+        match node:
+            case Assign() if not isinstance(node.type, Array) and self._value_comes_first(node):
+                node.value = held(node.value, "value")
+            case Binary(operator="<<" | ">>") if self._conflict([node.left], [node.right]):
+                node.left = held(node.left, "shifted")
+            case Index() if not isinstance(node.base.type, Array) and self._conflict(
+                [node.base], [node.index]
+            ):
+                node.base = held(node.base, "base")
+            case Aggregate() if not all(map(self._effects.is_pure, node.values)):
+                for position, value in enumerate(node.values):
+                    if not isinstance(value.type, Array) and self._conflict(
+                        [value], node.values[position + 1 :]
+                    ):
+                        node.values[position] = held(value, "part")
+            case Call(arguments=[target, value]) if _is_assignment(node.function):
+                by_reference = isinstance(node.function.parameters[1].type, Reference) and is_lvalue(value)
+                if by_reference and self._conflict(_locating(value), _locating(target)):
+                    node.arguments[1] = dereference(held(address_of(value), "source"))
+                elif not by_reference and self._conflict([value], _locating(target)):
+                    node.arguments[1] = held(value, "value")
+        for first in reversed(early):
+            node = binary(first, ",", node)
+        return node
+
+    def _value_comes_first(self, node: Assign) -> bool:
+        if self._conflict([node.value], _locating(node.target)):
+            return True
+        if self._effects.is_pure(node.value):
+            return False
+        if node.operator != "=":
+            return self._footprint(node.value).disturbs(self._footprint(node.target))
+        # In C, `i = i++` has no meaning. A call's effects do come before its result.
+        written = (each.target for each in walk(node.value) if isinstance(each, Assign | Step))
+        return bool(
+            {v for target in written for v in root_variables(target)} & set(root_variables(node.target))
+        )
+
+
+def _is_assignment(function: Function) -> bool:
+    operator = function.name.removeprefix("operator").strip()
+    return operator != function.name and operator.endswith("=") and operator not in COMPARISONS
