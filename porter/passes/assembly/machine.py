@@ -13,7 +13,8 @@ from porter.ir.types import BOOL, FLOAT32, FLOAT64, INT8, UINT32, UINT64, Pointe
 from porter.ir.walking import clone, walk
 from porter.passes.assembly import values as v
 from porter.passes.assembly.syntax import TYPES, Instruction, Untranslatable
-from porter.passes.building import assign, helper, type_word, use
+from porter.passes.building import assign, helper, use
+from porter.passes.spelling import type_word
 
 _COORDINATES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": "gridDim"}
 _INTEGER = r"[-+]?\s*(?:0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)U?"
