@@ -7,7 +7,7 @@ from porter.ir.module import Module
 from porter.ir.reporting import Unsupported
 from porter.printing.doubles import narrow_doubles
 from porter.printing.modules import PrintedModule, print_module
-from porter.targets.opencl import device_helpers
+from porter.targets.opencl import device_helpers, intrinsics
 from porter.targets.opencl.addresses import address_components, drop_restrict_at_barriers
 from porter.targets.opencl.aliasing import allow_aliasing
 from porter.targets.opencl.coordinates import simplify_coordinates
@@ -19,6 +19,7 @@ _EXTENSIONS = {
     "int64_atomics": ("cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"),
 }
 _ADAPTATIONS = (
+    intrinsics.adapt,
     narrow_doubles,
     drop_restrict_at_barriers,
     address_components,

@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 from porter.diagnostics import Diagnostic
 from porter.errors import PorterError
-from porter.frontends.clang import Reading, read_program
+from porter.frontends.clang import read_program
 from porter.ir.dump import dump
 from porter.ir.module import Module
 from porter.ir.nodes import Refused
-from porter.ir.reporting import Unsupported, diagnose
+from porter.ir.reporting import Unsupported
 from porter.ir.walking import walk
 from porter.passes.pipeline import lower
 from porter.port import Port, PortedFile, Scope
@@ -54,8 +54,6 @@ class _PortBuilder:
             reading = read_program(
                 program, kernels=self._scope.kernels, kernels_only=not self._scope.has_host_code
             )
-            reading.module.name = program.name
-            self._report_missing_kernels(reading)
             self._add_module(reading.module)
             return reading.module
         self._add_file(f"{program.name}.cl", (error_directive(self.diagnostics[-1]) + "\n").encode())
@@ -107,16 +105,6 @@ class _PortBuilder:
 
     def _add_file(self, name: str, content: bytes) -> None:
         self.files.append(PortedFile(PurePosixPath(name), content, None))
-
-    def _report_missing_kernels(self, reading: Reading) -> None:
-        """Where there are other kernels, a template may simply be unused."""
-        if self._scope.kernels:
-            return
-        kind = codes.NO_KERNELS if not reading.module.kernels else codes.NO_KERNELS._replace(severity="note")
-        for name, place in reading.uninstantiated:
-            self.diagnostics.append(
-                diagnose(kind, f"nothing instantiates the kernel template `{name}`", place)
-            )
 
 
 @contextmanager
