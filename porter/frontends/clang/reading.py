@@ -1,0 +1,207 @@
+"""From a program's units to one module: all that its kernels reach."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from porter.errors import PorterError
+from porter.frontends.clang import errors, names, parsing, variables
+from porter.frontends.clang import kernels as table
+from porter.frontends.clang.codes import Refusal
+from porter.frontends.clang.cursors import Cursor
+from porter.frontends.clang.kinds import Decl
+from porter.frontends.clang.merging import merge_copies
+from porter.frontends.clang.native import call
+from porter.frontends.clang.units import Linker, UnitReader
+from porter.ir import nodes
+from porter.ir.module import Kernel, Module
+from porter.ir.reporting import diagnose
+from porter.ir.types import Place
+from porter.ir.walking import Node, walk
+from porter.program import Program, Unit
+
+_DEEPEST_RECURSION = 6000  # a sum of a thousand terms nests that deeply
+
+
+class Reading(NamedTuple):
+    module: Module
+    uninstantiated: tuple[tuple[str, Place], ...] = ()  # the kernel templates that nothing uses
+
+
+def read_program(program: Program, *, kernels: Sequence[str] = (), kernels_only: bool = False) -> Reading:
+    """`kernels` names the only ones to keep, as `NAME` or `NAME<arguments>`.
+
+    With those or `kernels_only`, errors in host code don't count. Raises PorterError for an unknown name.
+    """
+    requests = [_request(text) for text in kernels]
+    units = [unit for unit in program.units if unit.language == "cuda"]
+    with ExitStack() as stack:
+        stack.enter_context(_deep_recursion())
+        linker = _parse(stack, program, units, [""] * len(units))
+        appended = [table.requesting_text(unit, requests) for unit in linker.units]
+        if any(appended):
+            linker = _parse(stack, program, units, appended)
+        module = Module(program.name)
+        _add_kernels(module, linker, requests)
+        if not requests:
+            _add_variables(module, linker, needs_all=not kernels_only)
+        _add_reached(module, linker)
+        _add_host_uses(module, linker, has_host=not (requests or kernels_only))
+        read = [function.place for function in module.functions]
+        for unit in linker.units:
+            module.files += [path for path in unit.sources.users_files() if path not in module.files]
+            module.diagnostics += errors.remaining(unit, read, not (requests or kernels_only), not requests)
+        module.diagnostics = list(dict.fromkeys(module.diagnostics))
+        if len(units) > 1:
+            merge_copies(module)
+        _sort(module)
+        return Reading(module, () if requests else _uninstantiated(module, linker))
+
+
+def _request(text: str) -> table.Request:
+    request = table.Request.parse(text)
+    if request is None:
+        raise PorterError(f"`{text}` is not the name of a kernel; write NAME or NAME<arguments>")
+    return request
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _parse(stack: ExitStack, program: Program, units: list[Unit], appended: list[str]) -> Linker:
+    def parse(unit: Unit, text: str) -> parsing.Parsed:
+        parsed = parsing.parse(program, unit, text)
+        stack.callback(parsed.close)
+        return parsed
+
+    linker = Linker()
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        for unit, parsed in zip(units, pool.map(parse, units, appended), strict=True):
+            linker.units.append(UnitReader(linker, unit, parsed))
+    return linker
+
+
+def _add_kernels(module: Module, linker: Linker, requests: list[table.Request]) -> None:
+    chosen: list[tuple[UnitReader, Cursor]] = []
+    if not requests:
+        chosen = [(unit, definition) for unit in linker.units for definition in table.definitions(unit)]
+    for index, request in enumerate(requests):
+        found = [(unit, one) for unit in linker.units for one in table.requested(unit, index, request)]
+        if not found:
+            raise PorterError(_why_missing(linker, request))
+        chosen += found
+    for unit, definition in {(unit, one.key): (unit, one) for unit, one in chosen}.values():
+        kernel = table.read_kernel(unit, definition)
+        linker.kernels[unit.path, definition.first_declaration.key] = kernel
+        module.kernels.append(kernel)
+
+
+def _why_missing(linker: Linker, request: table.Request) -> str:
+    known = [one for unit in linker.units for one in (*table.definitions(unit), *table.templates(unit))]
+    if not any(request.names(one) and one.kind == Decl.FUNCTION_TEMPLATE for one in known):
+        listed = ", ".join(sorted(set(map(names.qualified_name, known)))) or "none"
+        return f"there is no kernel `{request.name}{request.arguments}`; the program has {listed}"
+    if not request.arguments:
+        return (
+            f"`{request.name}` is a template that nothing instantiates; name it as {request.name}<arguments>"
+        )
+    reasons = [error.message for unit in linker.units for error in unit.errors]
+    return f"`{request.name}{request.arguments}` can't be instantiated" + (
+        f": {reasons[-1]}" if reasons else ""
+    )
+
+
+def _add_variables(module: Module, linker: Linker, needs_all: bool) -> None:
+    """Host code may copy to a variable that no kernel uses."""
+    for unit in linker.units if needs_all else ():
+        for declaration in unit.declarations:
+            if declaration.kind != Decl.VARIABLE or not variables.is_on_device(declaration):
+                continue
+            if call.isCursorDefinition(declaration) and not variables.is_shared(declaration):
+                try:
+                    module.globals.append(unit.read_global(declaration))
+                except Refusal as refusal:
+                    place = refusal.place or unit.sources.place(declaration)
+                    module.diagnostics.append(diagnose(refusal.kind, refusal.message, place))
+
+
+def _add_reached(module: Module, linker: Linker) -> None:
+    seen: set[object] = set(module.globals)
+    pending: list[Node] = [variable.value for variable in module.globals if variable.value]
+
+    def reach(function: nodes.Function) -> None:
+        if function not in seen:
+            seen.add(function)
+            module.functions.append(function)
+            linker.unread.pop(function, lambda: None)()
+            pending.append(function.body)
+
+    for kernel in module.kernels:
+        reach(kernel.function)
+    while pending:
+        for node in walk(pending.pop()):
+            if isinstance(node, nodes.Call | nodes.FunctionAddress):
+                reach(node.function)
+            elif isinstance(node, nodes.Construct):
+                reach(node.constructor)
+            elif (
+                isinstance(node, nodes.Use)
+                and (used := linker.globals.get(node.variable))
+                and used not in seen
+            ):
+                seen.add(used)
+                module.globals.append(used)
+                pending += [used.value] if used.value else []
+
+
+def _add_host_uses(module: Module, linker: Linker, has_host: bool) -> None:
+    has_main = any(
+        one.name == "main" for unit in linker.units for one in unit.declarations if one.kind == Decl.FUNCTION
+    )
+    for variable in module.globals:
+        variable.is_used_by_host = variable.host_name is not None and not (has_host and has_main)
+    for unit in linker.units:
+        for target, place in table.host_uses(unit):
+            owner, definition = (unit, target) if target.definition else linker.find(target) or (unit, target)
+            kernel: Kernel | None = linker.kernels.get((owner.path, definition.first_declaration.key))
+            if kernel and place and place not in kernel.launch_sites:
+                kernel.launch_sites.append(place)
+            elif variable := owner.known_global(definition):
+                variable.is_used_by_host = True
+
+
+def _uninstantiated(module: Module, linker: Linker) -> tuple[tuple[str, Place], ...]:
+    instantiated = {kernel.source_name for kernel in module.kernels}
+    found = {
+        (name, place): None
+        for unit in linker.units
+        for template in table.templates(unit)
+        if (name := names.qualified_name(template)) not in instantiated
+        and (place := unit.sources.point(template.location))
+    }
+    return tuple(found)
+
+
+def _sort(module: Module) -> None:
+    """Headers before the units that include them, and the library before both."""
+    units = {unit for kernel in module.kernels for unit in kernel.units}
+    ranks = {path: rank for rank, path in enumerate(sorted(module.files, key=lambda path: path in units))}
+
+    def position(place: Place | None) -> tuple[int, int]:
+        return (ranks[place.path], place.start) if place and place.path in ranks else (-1, 0)
+
+    module.kernels.sort(key=lambda kernel: position(kernel.function.place))
+    module.functions.sort(key=lambda function: position(function.place))
+    module.globals.sort(key=lambda variable: position(variable.variable.place))
