@@ -109,4 +109,4 @@ def first_element_pointer(array: Expression) -> Expression | None:
 
 
 def helper(name: str, result: Type, parameters: Sequence[Variable], *statements: Statement) -> Function:
-    return Function(name, result, list(parameters), Block(list(statements)), is_library=True)
+    return Function(name, result, list(parameters), Block(list(statements)))

@@ -151,7 +151,8 @@ def _maker(constructor: Function) -> Function:
     for node in walk(maker.body):
         if isinstance(node, Return):
             node.value = use(this)
-    maker.body.statements = [Declare(this), *statements, Return(use(this))]
+    first = _whole_value(this, statements[:1]) if statements else None
+    maker.body.statements = [Declare(this, first), *statements[bool(first) :], Return(use(this))]
     return maker
 
 

@@ -54,6 +54,7 @@ class Effects:
 
     def __init__(self) -> None:
         self._writes_memory: dict[Function, bool] = {}
+        self._reads_memory: dict[Function, bool] = {}
 
     def writes_memory(self, function: Function) -> bool:
         """Whether a call can change anything but the function's own variables."""
@@ -96,9 +97,19 @@ class Effects:
                 found.writes_memory = True
             elif isinstance(node, Use) and _is_own(node) and node.variable not in addressed:
                 found.reads.add(node.variable)
-            elif isinstance(node, Use | Dereference | Index | Call):
+            elif self._reads(node):
                 found.reads_memory = True
         return found
+
+    def _reads(self, node: Node) -> bool:
+        if not isinstance(node, Call):
+            return isinstance(node, Use | Dereference | Index)
+        if node.function not in self._reads_memory:
+            inner = (
+                each for each in walk(node.function.body) if not (isinstance(each, Use) and _is_own(each))
+            )
+            self._reads_memory[node.function] = any(map(self._reads, inner))
+        return self._reads_memory[node.function]
 
 
 def _is_own(root: Expression) -> bool:

@@ -31,36 +31,13 @@ from porter.passes.lvalues import mentions
 from porter.passes.options import Options
 from porter.passes.retyping import replace_types, types_in, used_globals
 from porter.passes.rewriting import inner_blocks
-from porter.passes.spelling import function_spelling, identifier, struct_spelling
+from porter.passes.spelling import Spelling, distinguished, function_spelling, identifier, struct_spelling
 
 _Item = TypeVar("_Item", Constant, Function, Struct, Variable)
 
 
 def assign_names(module: Module, options: Options) -> None:
     _Namer(module, options).run()
-
-
-def _distinguished(spellings: dict[_Item, list[str]]) -> dict[_Item, str]:
-    """Adds to each name just the details in which it differs from its namesakes."""
-    names = {item: spelling[0] for item, spelling in spellings.items()}
-    for level in range(1, max(map(len, spellings.values()), default=0)):
-        groups = defaultdict(list)
-        for item, name in names.items():
-            groups[name].append(item)
-        for name, group in groups.items():
-            details = [spellings[item][level] for item in group]
-            for item, detail in zip(group, _without_common_words(details), strict=True):
-                if detail:
-                    names[item] = f"{detail}_{name}" if level == 1 else f"{name}_{detail}"
-    return names
-
-
-def _without_common_words(details: list[str]) -> list[str]:
-    rows = [detail.split("_") for detail in details]
-    if len({len(row) for row in rows}) > 1:
-        return details
-    differing = [at for at in range(len(rows[0])) if len({row[at] for row in rows}) > 1]
-    return ["_".join(row[at] for at in differing) for row in rows]
 
 
 class _Namer:
@@ -80,13 +57,14 @@ class _Namer:
         self._name_constants(types)
         self._claim({each: struct_spelling(each, words) for each in structs})
         self._types = {each.name for each in structs}
-        self._claim({each.variable: [identifier(each.variable.name)] for each in self._tables})
+        self._claim({each.variable: Spelling(each.variable.name, [], []) for each in self._tables})
+        self._name_apart([each.variable for each in module.globals if each not in self._tables], self._file)
         self._claim(
             {each: function_spelling(each, words) for each in module.functions if each not in kernels}
         )
         self._check_aliases(types)
         for struct in structs:
-            self._name_apart(struct.fields)
+            self._name_apart(struct.fields, self._macros)
         for function in module.functions:
             self._name_locals(function)
             self._name_labels(function)
@@ -101,10 +79,12 @@ class _Namer:
         name = identifier(name)
         if name[0].isdigit() or name.startswith(self._options.reserved_prefixes):
             name = f"my_{name}"
-        is_builtin = self._is_reserved(name) or name in self._options.builtin_functions
+        is_foreign = (
+            self._is_reserved(name) or name in self._options.builtin_functions or name in self._macros
+        )
 
         def candidates() -> Iterator[str]:
-            yield from (name, f"{name}_") if is_builtin else (name,)
+            yield from (name, f"{name}_") if is_foreign else (name,)
             yield from (f"{name}_{number}" for number in count(2))
 
         return next(each for each in candidates() if not self._is_reserved(each) and not is_taken(each))
@@ -112,8 +92,11 @@ class _Namer:
     def _is_taken_in_file(self, name: str) -> bool:
         return name in self._file or name in self._options.builtin_functions
 
-    def _claim(self, spellings: dict[_Item, list[str]]) -> None:
-        for item, name in _distinguished(spellings).items():
+    def _is_free(self, name: str) -> bool:
+        return self._free(name, self._is_taken_in_file) == name
+
+    def _claim(self, spellings: dict[_Item, Spelling]) -> None:
+        for item, name in distinguished(spellings).items():
             item.name = self._free(name, self._is_taken_in_file)
             self._file.add(item.name)
 
@@ -125,11 +108,18 @@ class _Namer:
         for node in uses:  # a macro that several units read is one constant
             value = node.constant.value
             node.constant = constants.setdefault((node.constant.name, value.type, value.value), node.constant)
-        self._claim({each: [each.name] for each in constants.values()})
+        self._claim({each: Spelling(each.name, [], []) for each in constants.values()})
         values = {each.name: each.value.value for each in constants.values()}
+        others = {
+            node.variable.name for tree in trees for node in walk(tree) if isinstance(node, Use | Declare)
+        }
+        others |= {field.name for each in types if isinstance(each, Struct) for field in each.fields}
+        others |= {
+            each.name for function in self._module.functions for each in (function, *function.parameters)
+        }
         for type_ in types:
             match type_:
-                case Array(_, int(length), str(name)) if self._free(name, self._is_taken_in_file) == name:
+                case Array(_, int(length), str(name)) if name not in others and self._is_free(name):
                     values[name] = length
                     self._file.add(name)
         self._macros = set(values)
@@ -148,11 +138,7 @@ class _Namer:
         for type_ in types:
             if isinstance(type_, Scalar) and type_.alias:
                 meanings[type_.alias].add(type_)
-        kept = {
-            name
-            for name, each in meanings.items()
-            if len(each) == 1 and self._free(name, self._is_taken_in_file) == name
-        }
+        kept = {name for name, each in meanings.items() if len(each) == 1 and self._is_free(name)}
         self._types |= kept
         self._file |= kept
         if dropped := set(meanings) - kept:
@@ -165,9 +151,9 @@ class _Namer:
     def _replace_types(self, change: Callable[[Type], Type]) -> None:
         replace_types(self._module.functions, self._tables, change)
 
-    def _name_apart(self, fields: list[Field]) -> None:
-        taken = set(self._macros)
-        for each in fields:
+    def _name_apart(self, named: list[Field] | list[Variable], avoided: set[str]) -> None:
+        taken = set(avoided)
+        for each in named:
             each.name = self._free(each.name, taken.__contains__)
             taken.add(each.name)
 

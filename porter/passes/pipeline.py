@@ -10,6 +10,7 @@ from porter.ir.validation import Stage, validate
 from porter.passes.array_copies import lower_array_copies
 from porter.passes.assembly import lower_assembly
 from porter.passes.bit_fields import lower_bit_fields
+from porter.passes.closures import name_closures
 from porter.passes.commas import lift_commas
 from porter.passes.constructors import lower_constructors
 from porter.passes.convergence import make_convergent
@@ -48,6 +49,7 @@ def _passes(options: Options) -> list[tuple[str, Callable[[Module], None], Stage
     """Each with the stage that holds after it."""
     return [
         ("assembly", lower_assembly, "source"),
+        ("closures", name_closures, "source"),
         ("function pointers", lower_function_pointers, "direct"),
         ("recursion", remove_recursion, "direct"),
         ("reference fields", lower_reference_fields, "direct"),

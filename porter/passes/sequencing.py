@@ -19,6 +19,7 @@ from porter.ir.nodes import (
     Index,
     Member,
     Step,
+    Temporary,
     Use,
 )
 from porter.ir.types import Array, Reference
@@ -93,6 +94,8 @@ class _Sequencer:
                         node.values[position] = held(value, "part")
             case Call(arguments=[target, value]) if _is_assignment(node.function):
                 by_reference = isinstance(node.function.parameters[1].type, Reference) and is_lvalue(value)
+                if isinstance(value, Temporary):
+                    value, by_reference = value.value, False
                 if by_reference and self._conflict(_locating(value), _locating(target)):
                     node.arguments[1] = dereference(held(address_of(value), "source"))
                 elif not by_reference and self._conflict([value], _locating(target)):

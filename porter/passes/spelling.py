@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 from porter.ir.nodes import Function
 from porter.ir.types import Array, Pointer, Scalar, Space, Struct, Type
@@ -21,12 +24,25 @@ OPERATOR_WORDS = {
 }  # fmt: skip
 _UNARY_WORDS = {"-": "negate", "+": "plus", "*": "dereference", "&": "address"}
 _INTEGER_WORDS = {1: "char", 2: "short", 4: "int", 8: "long"}
-_LONGEST_DETAIL = 48  # characters of template arguments or parameter types
+_LONGEST_WORD = 32
+_MOST_WORDS = 8
+TAGGED_POINTER = "AnyPointer"
+
+_Item = TypeVar("_Item")
+
+
+class Spelling(NamedTuple):
+    """A name, and the words that can tell it from others of that name."""
+
+    name: str
+    prefix: list[str]
+    suffixes: list[list[str]]
 
 
 def identifier(text: str) -> str:
     if text.isascii() and text.isidentifier():
         return re.sub(r"^_(_+|(?=[A-Z]))", "", text) or "unnamed"  # such names are the compiler's
+    text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     text = re.sub(r"-(?=\d)", "minus", text.replace("unsigned ", "u").replace("long long", "long"))
     text = re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
     return text or "unnamed"
@@ -50,44 +66,77 @@ def type_word(type_: Type) -> str:
     return "void"
 
 
-def _joined(words: list[str] | tuple[str, ...]) -> str:
-    return "_".join(identifier(word) for word in words if word)[:_LONGEST_DETAIL].rstrip("_")
+def _words(texts: Iterable[str]) -> list[str]:
+    return [identifier(text)[:_LONGEST_WORD].rstrip("_") for text in texts if text]
 
 
-def _spaces(types: list[Type], words: Mapping[Space, str]) -> str:
-    pointers = (each for each in types if isinstance(each, Pointer))
-    return "_".join(words.get(each.space, each.space) if each.space else "any" for each in pointers)
+def _is_tagged(type_: Type) -> bool:
+    return isinstance(type_, Scalar) and type_.alias == TAGGED_POINTER
 
 
-def function_spelling(function: Function, words: Mapping[Space, str]) -> list[str]:
-    """A name, then the details that tell it from others of that name. The first of those is a prefix."""
+def _spaces(types: Iterable[Type], words: Mapping[Space, str]) -> list[str]:
+    """Of the pointers among the types, and within them."""
+    found = []
+    for type_ in types:
+        if _is_tagged(type_):
+            found.append("any")
+        elif isinstance(type_, Pointer) and type_.space:
+            found += [words.get(type_.space, type_.space), *_spaces([type_.to], words)]
+    return found
+
+
+def function_spelling(function: Function, words: Mapping[Space, str]) -> Spelling:
     name, scope = function.name, function.scope
     types = [parameter.type for parameter in function.parameters]
-    is_member = function.role in ("method", "constructor", "lambda") and bool(scope)
-    owner, scope = (identifier(scope[-1].partition("<")[0]), scope[:-1]) if is_member else ("", scope)
+    is_operator = re.fullmatch(r"operator\b\s*(.+)", name)
+    is_member = function.role in ("method", "constructor") or (function.role == "lambda" and is_operator)
+    owner, scope = (scope[-1].partition("<")[0], scope[:-1]) if is_member and scope else ("", scope)
     if function.role == "lambda":
-        name = "lambda" if name.startswith("operator") else name
+        name = "lambda" if is_operator else name
     elif function.role == "constructor":
         name = "init"
-    elif found := re.fullmatch(r"operator\b\s*(.+)", name):
-        operator = found[1].replace(" ", "")
+    elif name.startswith("~"):
+        name = "destroy"
+    elif is_operator:
+        operator = is_operator[1].replace(" ", "")
         name = OPERATOR_WORDS.get(operator) or f"to_{type_word(function.result)}"
         name = _UNARY_WORDS.get(operator, name) if len(types) == 1 else name
         objects = (each.to if isinstance(each, Pointer) else each for each in types)
         owner = owner or next((each.name for each in objects if isinstance(each, Struct)), "")
-    name = f"{identifier(owner)}_{identifier(name)}" if owner else identifier(name)
-    arguments = _joined(function.template_arguments)
-    if function.role == "kernel" and arguments:
-        name, arguments = f"{name}_{arguments}", ""
-    return [
-        name,
-        _joined(scope),
-        arguments,
-        _joined([type_word(each) for each in types]),
-        _spaces([*types, function.result], words),
-    ]
+    name = "_".join(_words([owner]) + [identifier(name)])
+    arguments = _words(function.template_arguments)
+    if function.role == "kernel":
+        name, arguments = "_".join([name, *arguments[:_MOST_WORDS]]), arguments[_MOST_WORDS:]
+    overload = (
+        [] if function.role == "lambda" else ["" if _is_tagged(each) else type_word(each) for each in types]
+    )
+    return Spelling(name, _words(scope), [arguments, overload, _spaces([*types, function.result], words)])
 
 
-def struct_spelling(struct: Struct, words: Mapping[Space, str]) -> list[str]:
-    spaces = _spaces([field.type for field in struct.fields], words)
-    return [identifier(struct.name), _joined(struct.scope), _joined(struct.template_arguments), spaces]
+def struct_spelling(struct: Struct, words: Mapping[Space, str]) -> Spelling:
+    spaces = _spaces((field.type for field in struct.fields), words)
+    return Spelling(
+        identifier(struct.name), _words(struct.scope), [_words(struct.template_arguments), spaces]
+    )
+
+
+def distinguished(spellings: Mapping[_Item, Spelling]) -> dict[_Item, str]:
+    """Adds to each name just the words in which it differs from its namesakes."""
+    names = {item: spelling.name for item, spelling in spellings.items()}
+    for level in range(1 + max((len(each.suffixes) for each in spellings.values()), default=0)):
+        groups = defaultdict(list)
+        for item, name in names.items():
+            groups[name].append(item)
+        for name, group in groups.items():
+            rows = [[spellings[item].prefix, *spellings[item].suffixes][level] for item in group]
+            for item, row in zip(group, _differing(rows), strict=True):
+                names[item] = "_".join([name, *row] if level else [*row, name])
+    return names
+
+
+def _differing(rows: list[list[str]]) -> list[list[str]]:
+    """An empty word agrees with any other."""
+    if len({len(row) for row in rows}) == 1:
+        columns = dict.fromkeys(column for column in zip(*rows, strict=True) if len(set(column) - {""}) > 1)
+        rows = [[column[position] for column in columns] for position in range(len(rows))]
+    return [[word for word in row if word][:_MOST_WORDS] for row in rows]

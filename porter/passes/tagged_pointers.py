@@ -42,9 +42,9 @@ from porter.passes.lvalues import pointer_behind, pointer_to, whole_of
 from porter.passes.options import Options
 from porter.passes.retyping import replace_types, types_in
 from porter.passes.rewriting import replace_statements
-from porter.passes.spelling import OPERATOR_WORDS, type_word
+from porter.passes.spelling import OPERATOR_WORDS, TAGGED_POINTER, type_word
 
-_TAGGED = Scalar("unsigned", 8, "AnyPointer")
+_TAGGED = Scalar("unsigned", 8, TAGGED_POINTER)
 _TAG_BITS = 3
 _ADDRESS_BITS = 64 - _TAG_BITS
 _TAGS: dict[Space, int] = {"private": 1, "shared": 2, "constant": 3}
@@ -146,7 +146,7 @@ class _Lowering:
             case Assign() | Step():
                 return self._written(node)
             case _ if _is_behind_tag(node):
-                address = self._address(node, pointer_to(node))
+                address = self._address(node, replace(pointer_to(node), const=True))
                 return self._dispatch("load", node.type, [address], lambda given: dereference(given[0]), ())
         replace_children(node, self._node)
         match node:
@@ -179,7 +179,10 @@ class _Lowering:
             replace_children(node, self._node)
             return node
         operands = [self._address(node.target, pointer_to(node.target))]
-        operands += [self._value(node.value)] if isinstance(node, Assign) else []
+        if isinstance(node, Assign):
+            operands.append(self._value(node.value))
+            if _is_tagged(node.value.type):  # it is stored as it is, with no branch on its space
+                operands[1].type = _TAGGED
 
         def build(given: list[Expression]) -> Expression:
             changed = replace(node, target=dereference(given[0]), place=None)
@@ -260,7 +263,10 @@ class _Lowering:
             made = helper(
                 name.strip("_"), result, parameters, *self._branches(given, result, build, impossible)
             )
-            made.name += "_" + type_word(next(each.type for each in operands if _is_tagged(each.type)))
+            held = next(
+                each.type.to for each in operands if isinstance(each.type, Pointer) and not each.type.space
+            )
+            made.name += "_pointer" if isinstance(held, Pointer) else f"_{type_word(held)}"
             self.helpers[key] = made
         return call(self.helpers[key], *passed)
 
