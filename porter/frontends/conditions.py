@@ -48,11 +48,11 @@ class Branches:
             outside, taken = open_ifs.pop()
             state = outside
             if keyword != "endif":
-                holds = _holds(code, directive, macros)
-                if holds is None and guarded_name(code, index):
-                    holds = True
-                state = _both(outside, _both(_negated(taken), holds))
-                open_ifs.append((outside, _negated(_both(_negated(taken), _negated(holds)))))
+                is_taken = holds(code, directive, macros)
+                if is_taken is None and guarded_name(code, index):
+                    is_taken = True
+                state = _both(outside, _both(_negated(taken), is_taken))
+                open_ifs.append((outside, _negated(_both(_negated(taken), _negated(is_taken)))))
             self._offsets.append(directive.end)
             self._states.append(state)
 
@@ -77,7 +77,7 @@ def _negated(value: bool | None) -> bool | None:
     return None if value is None else not value
 
 
-def _holds(code: Code, directive: Directive, macros: Macros) -> bool | None:
+def holds(code: Code, directive: Directive, macros: Macros) -> bool | None:
     if directive.keyword == "else":
         return True
     prefix = {"ifdef": "defined ", "ifndef": "!defined "}.get(directive.keyword, "")

@@ -2,11 +2,7 @@
 
 from porter.diagnostics import Kind
 
-UNREADABLE = Kind("P0101", "error", "fix or remove the file; the other files are ported")
-CONVERTED = Kind("P0102", "note", "compilers refuse UTF-16 and UTF-32")
 FALSE_BACKSLASH = Kind("P0103", "warning", "convert the file to UTF-8, for example with iconv")
-INCLUDE_NOT_FOUND = Kind("P0104", "warning", "pass its folder with -I, so that it is ported too")
-MOVED = Kind("P0105", "note", "the includes that name it follow")
 
 NO_COUNTERPART = Kind("P0201", "error", "rewrite this part by hand, then remove PORTER_REFUSED")
 NO_HEADER = Kind("P0202", "error", "port the code that uses it by hand, then remove the #error")

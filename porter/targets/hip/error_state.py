@@ -11,9 +11,9 @@ from collections.abc import Iterable
 
 from porter.frontends.code import Code, Span, Word
 from porter.frontends.declarations import body_after, declaration_at
+from porter.frontends.launches import Launch
 from porter.targets.hip import codes
 from porter.targets.hip.context import Group, Rewrite
-from porter.targets.hip.launches import Launch
 from porter.targets.hip.names import ERROR_READERS
 
 _RETURNS_NO_STATUS = (

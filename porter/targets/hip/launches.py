@@ -3,27 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from porter.frontends.code import Code, Span
 from porter.frontends.declarations import function_around
+from porter.frontends.launches import Launch
 from porter.targets.hip import codes
 from porter.targets.hip.context import Rewrite
-
-_OPENING = re.compile(r"<(?:<\s*| +<)<")
-_LONGEST_CONFIGURATION = 2000
-
-
-class Launch(NamedTuple):
-    opening: Span
-    closing: Span
-
-
-def find_launches(code: Code) -> Iterator[Launch]:
-    for opening in _OPENING.finditer(code.text):
-        if code.before(opening.start()).text != "operator" and (closing := _closing(code, opening.end())):
-            yield Launch(Span(*opening.span()), closing)
 
 
 def translate_launch(rewrite: Rewrite, launch: Launch) -> None:
@@ -49,20 +34,6 @@ def _name_dimensions(rewrite: Rewrite, launch: Launch) -> None:
             rewrite.claimed.add(item.start)
             rewrite.edits.replace(item.start, item.start + 1, "dim3(")
             rewrite.edits.replace(item.end - 1, item.end, ")")
-
-
-def _closing(code: Code, offset: int) -> Span | None:
-    """The last three of the first run of `>` that has three and is not a template's."""
-    depth = 0
-    marks = re.compile(r"[();]|<<<|>\s*>\s*>(?!\s*(?:>|::))")
-    for found in marks.finditer(code.text, offset, offset + _LONGEST_CONFIGURATION):
-        mark = found.group()
-        depth += (mark == "(") - (mark == ")")
-        if depth < 0 or mark in (";", "<<<"):
-            break
-        if depth == 0 and mark[0] == ">":
-            return Span(*found.span())
-    return None
 
 
 def _may_be_in_device_code(code: Code, offset: int) -> bool:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from porter.diagnostics import Diagnostic
+from porter.frontends.launches import find_launches
 from porter.frontends.tree import File, Tree, reach, with_includers
 from porter.port import Port, PortedFile
-from porter.program import Program
-from porter.targets.hip import codes, helpers, narrowing
+from porter.program import Program, Unit
+from porter.targets.hip import helpers, narrowing
 from porter.targets.hip.assembly import translate_assembly
 from porter.targets.hip.clashes import avoid_clashes
 from porter.targets.hip.compiler_macros import translate_compiler_macros
@@ -20,15 +20,15 @@ from porter.targets.hip.divergence import warn_of_divergence
 from porter.targets.hip.error_state import ErrorRules
 from porter.targets.hip.hazards import warn_of_hazards
 from porter.targets.hip.host_math import find_math_users, needs_math_header, refuse_device_only_calls
-from porter.targets.hip.includes import add_includes, may_include_cuda, translate_includes
-from porter.targets.hip.launches import find_launches, translate_launch
-from porter.targets.hip.layout import HELPER_HEADER, Layout
+from porter.targets.hip.includes import HELPER_HEADER, add_includes, may_include_cuda, translate_includes
+from porter.targets.hip.launches import translate_launch
 from porter.targets.hip.names import ERROR_READERS, rename_uses, translate_define, warn_of_unknown_calls
 from porter.targets.hip.own_names import cuda_uses
 from porter.targets.hip.pasting import find_pastes, translate_paste
 from porter.targets.hip.prototypes import repeat_execution_spaces
 from porter.targets.hip.shared_objects import leave_shared_objects_raw
 from porter.targets.hip.vectors import keep_vector_meaning
+from porter.targets.layout import Layout, build_settings, file_diagnostics, main_file
 
 
 def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] = ()) -> Port:
@@ -43,12 +43,12 @@ def translate(path: Path, programs: Sequence[Program], exclude: Sequence[Path] =
 class _PortBuilder:
     def __init__(self, tree: Tree, programs: Sequence[Program]) -> None:
         self._programs = programs
-        self._main = _main_file(tree)
-        self._layout = Layout(tree)
-        self._defines, self._search_paths = _build_settings(tree, self._layout, programs)
+        self._main = main_file(tree)
+        self._layout = Layout(tree, HELPER_HEADER, ".hip")
+        self._defines, self._search_paths = build_settings(tree, self._layout, programs)
         self._already_hip = _already_hip(tree)
         self._files: list[PortedFile] = []
-        self._diagnostics = list(_file_diagnostics(tree, self._layout))
+        self._diagnostics = list(file_diagnostics(tree, self._layout))
         self._helpers: set[str] = set()
         self._header_lines: dict[str, None] = {}
         self._with_launches: set[File] = set()
@@ -72,11 +72,14 @@ class _PortBuilder:
         if self._helpers:
             header = _helper_header(self._helpers, self._header_lines)
             files = [*files, PortedFile(PurePosixPath(HELPER_HEADER), header, None)]
-        programs = (
-            layout.ported_program(p, self._with_launches, self._ported_defines) for p in self._programs
-        )
+        programs = (layout.ported_program(program, self._port_unit) for program in self._programs)
         main = PurePosixPath(layout.places[self._main]) if self._main else None
         return Port("hip", tuple(files), main, tuple(programs), tuple(self._diagnostics))
+
+    def _port_unit(self, file: File, unit: Unit) -> Unit:
+        is_hip = unit.language == "cuda" or file in self._with_launches
+        defines = tuple(self._ported_defines[file, define] for define in unit.defines)
+        return unit._replace(language="hip" if is_hip else unit.language, defines=defines)
 
     def _add_file(self, rewrite: Rewrite) -> None:
         source = rewrite.code.source
@@ -172,42 +175,6 @@ def _already_hip(tree: Tree) -> set[File]:
     return hip.keys() - cuda.keys()
 
 
-def _build_settings(
-    tree: Tree, layout: Layout, programs: Sequence[Program]
-) -> tuple[dict[File, list[str]], dict[File, list[str]]]:
-    """Each unit's defines, and the include folders that all units which read a file have in common."""
-    defines: dict[File, list[str]] = {}
-    units_by_path: dict[tuple[str, ...], list[File]] = {}
-    for program in programs:
-        for unit in program.units:
-            if file := tree.files.get(tree.locate(unit.path)):
-                defines.setdefault(file, []).extend(unit.defines)
-                # The port of one file builds with no flags.
-                folders = tuple(layout.search_path(unit)) if tree.is_folder else ()
-                units_by_path.setdefault(folders, []).append(file)
-    search_paths: dict[File, list[str]] = {}
-    for folders, units in units_by_path.items():
-        for file in reach(units, File.included):
-            search_paths[file] = [folder for folder in search_paths.get(file, folders) if folder in folders]
-    return defines, search_paths
-
-
-def _file_diagnostics(tree: Tree, layout: Layout) -> Iterator[Diagnostic]:
-    for path, error in tree.unreadable.items():
-        kind = codes.UNREADABLE if tree.is_needed(path) else codes.UNREADABLE._replace(severity="warning")
-        yield kind.about_file(Path(path), f"not ported: {error}")
-    for file in tree.files.values():
-        source = file.code.source
-        if source.converted_from:
-            yield codes.CONVERTED.about_file(
-                source.path, f"{source.converted_from[:6].upper()} is written as UTF-8"
-            )
-    for file in layout.displaced:
-        yield codes.MOVED.about_file(
-            file.code.source.path, f"its name is taken; the port is {layout.places[file]}"
-        )
-
-
 def _helper_header(used: set[str], lines: dict[str, None]) -> bytes:
     text = helpers.header(used)
     if lines:
@@ -215,11 +182,3 @@ def _helper_header(used: set[str], lines: dict[str, None]) -> bytes:
             "\n// Names that this program overloads, or puts together with ##.\n" + "\n".join(lines) + "\n"
         )
     return text.encode("utf-8")
-
-
-def _main_file(tree: Tree) -> File | None:
-    if tree.named:
-        return tree.named
-    units = [file for file in tree.files.values() if file.language]
-    mains = [file for file in units if "main" in file.code.words] or units
-    return mains[0] if len(mains) == 1 else None

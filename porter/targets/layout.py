@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from porter.frontends.tree import File, Tree
-from porter.program import Language, Program, Unit
+from porter.diagnostics import Diagnostic, Kind
+from porter.frontends.tree import File, Tree, reach
+from porter.program import Program, Unit
 
-HELPER_HEADER = "porter_hip.h"
+UNREADABLE = Kind("P0101", "error", "fix or remove the file; the other files are ported")
+CONVERTED = Kind("P0102", "note", "compilers refuse UTF-16 and UTF-32")
+MOVED = Kind("P0105", "note", "the includes that name it follow")
+
 _OUTSIDE = "external"
 
 
 class Layout:
     """Files keep their places below the input's root. Those from outside it go under external/."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, helper_header: str, unit_suffix: str) -> None:
+        """`unit_suffix` takes the place of `.cu`."""
+        self._unit_suffix = unit_suffix
         self._tree = tree
         self._root = os.path.join(tree.root, "")
         outside = [path for path in tree.files if not path.startswith(self._root)]
@@ -28,7 +35,7 @@ class Layout:
         self.places: dict[File, str] = {}
         self.displaced: list[File] = []
         wanted = {file: self._wanted_place(file) for file in tree.files.values()}
-        taken = {HELPER_HEADER}
+        taken = {helper_header}
         # Files that keep their names come first; folded case keeps the output whole on macOS and Windows.
         for file in sorted(wanted, key=lambda file: file.path.endswith(".cu")):
             place = wanted[file]
@@ -46,20 +53,15 @@ class Layout:
         folders = (self._place_of_folder(folder) for folder in self._tree.search_path(unit.include_dirs))
         return list(dict.fromkeys(folder for folder in folders if folder))
 
-    def ported_program(
-        self, program: Program, with_launches: set[File], defines: dict[tuple[File, str], str]
-    ) -> Program:
+    def ported_program(self, program: Program, port_unit: Callable[[File, Unit], Unit]) -> Program:
+        """`port_unit` gives a unit its new language and defines; its paths are seen to here."""
         units = []
         for unit in program.units:
             if file := self._tree.files.get(self._tree.locate(unit.path)):
-                is_hip = unit.language == "cuda" or file in with_launches
-                language: Language = "hip" if is_hip else unit.language
                 forced = (self._tree.files.get(self._tree.locate(path)) for path in unit.forced_includes)
                 units.append(
-                    unit._replace(
+                    port_unit(file, unit)._replace(
                         path=Path(self.places[file]),
-                        language=language,
-                        defines=tuple(defines[file, define] for define in unit.defines),
                         include_dirs=tuple(map(Path, self.search_path(unit))),
                         forced_includes=tuple(Path(self.places[header]) for header in forced if header),
                     )
@@ -70,10 +72,11 @@ class Layout:
     def _wanted_place(self, file: File) -> str:
         place = self._mirrored(file.path)
         if place.lower().endswith(".cu"):
-            place = place[: -len(".cu")] + ".hip"
-        # `hipcc *.hip *.cpp` must build the port of one file, and so must not meet the sources it includes.
+            place = place[: -len(".cu")] + self._unit_suffix
+        # A command such as `hipcc *.hip *.cpp` must build the port of one file, and so must not meet the
+        # sources that it includes.
         is_only_included = not self._tree.is_folder and file is not self._tree.named and not file.language
-        if is_only_included and "/" not in place and place.endswith((".hip", ".cpp")):
+        if is_only_included and "/" not in place and place.endswith((self._unit_suffix, ".cpp")):
             place += ".inc"
         return place
 
@@ -99,6 +102,48 @@ class Layout:
             while (place := posixpath.dirname(place)) and place not in folders:
                 folders.add(place)
         return folders
+
+
+def build_settings(
+    tree: Tree, layout: Layout, programs: Sequence[Program]
+) -> tuple[dict[File, list[str]], dict[File, list[str]]]:
+    """Each unit's defines, and the include folders that all units which read a file have in common."""
+    defines: dict[File, list[str]] = {}
+    units_by_path: dict[tuple[str, ...], list[File]] = {}
+    for program in programs:
+        for unit in program.units:
+            if file := tree.files.get(tree.locate(unit.path)):
+                defines.setdefault(file, []).extend(unit.defines)
+                # The port of one file builds with no flags.
+                folders = tuple(layout.search_path(unit)) if tree.is_folder else ()
+                units_by_path.setdefault(folders, []).append(file)
+    search_paths: dict[File, list[str]] = {}
+    for folders, units in units_by_path.items():
+        for file in reach(units, File.included):
+            search_paths[file] = [folder for folder in search_paths.get(file, folders) if folder in folders]
+    return defines, search_paths
+
+
+def file_diagnostics(tree: Tree, layout: Layout) -> Iterator[Diagnostic]:
+    for path, error in tree.unreadable.items():
+        kind = UNREADABLE if tree.is_needed(path) else UNREADABLE._replace(severity="warning")
+        yield kind.about_file(Path(path), f"not ported: {error}")
+    for file in tree.files.values():
+        source = file.code.source
+        if source.converted_from:
+            yield CONVERTED.about_file(
+                source.path, f"{source.converted_from[:6].upper()} is written as UTF-8"
+            )
+    for file in layout.displaced:
+        yield MOVED.about_file(file.code.source.path, f"its name is taken; the port is {layout.places[file]}")
+
+
+def main_file(tree: Tree) -> File | None:
+    if tree.named:
+        return tree.named
+    units = [file for file in tree.files.values() if file.language]
+    mains = [file for file in units if "main" in file.code.words] or units
+    return mains[0] if len(mains) == 1 else None
 
 
 def _common_folder(paths: list[str]) -> str:
