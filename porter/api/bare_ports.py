@@ -10,6 +10,7 @@ from porter.api import inputs
 from porter.api.targets import Target
 from porter.api.translation import Translation, translate_programs
 from porter.checker.checking import not_run
+from porter.errors import PorterError
 from porter.port import Scope
 from porter.program import Program
 from porter.verdict import CheckResult
@@ -34,7 +35,10 @@ class BarePorts:
             return None
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
         scope = Scope(kernels=(expression,), kernels_only=True)
-        translation = translate_programs(self._path, [original], self._target, folder, scope=scope)
+        try:
+            translation = translate_programs(self._path, [original], self._target, folder, scope=scope)
+        except PorterError as error:  # the two halves of porter read the file differently
+            return replace(not_run("the kernel can't be translated", str(error)), candidate_builds=False)
         self._translations.append(translation)
         if refusal := next((one for one in translation.diagnostics if one.severity == "error"), None):
             cause = f"the translation is refused: {refusal.code}: {refusal.message}"
