@@ -1,4 +1,4 @@
-"""The CMakeLists.txt of a HIP port: a fixed preamble, then a target for each program."""
+"""The CMakeLists.txt of a port: a fixed preamble, then a target for each program."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from porter.libraries import kept_libraries
 from porter.output.manifest import relative_names
@@ -29,20 +30,31 @@ _RESERVED_TARGETS = frozenset(
 )
 
 
-def render(programs: Sequence[Program], executables: Collection[str]) -> bytes:
+class Flavour(NamedTuple):
+    preamble: str
+    kernel_suffix: str = ""  # of the file that each program embeds; none where kernels are in the units
+
+
+HIP = Flavour("preamble.cmake")
+OPENCL = Flavour("opencl.cmake", ".cl")
+
+
+def render(programs: Sequence[Program], executables: Collection[str], flavour: Flavour = HIP) -> bytes:
     """Programs not named in `executables` have no `main`, and become static libraries."""
-    lines = [Path(__file__).with_name("preamble.cmake").read_text(encoding="utf-8").rstrip()]
+    lines = [Path(__file__).with_name(flavour.preamble).read_text(encoding="utf-8").rstrip()]
     if any(unit.language == "c" for program in programs for unit in program.units):
         lines.append("enable_language(C)")
     if any(program.openmp for program in programs):
         lines.append("find_package(OpenMP)")
     taken = set(_RESERVED_TARGETS)
     for program in programs:
-        lines += ["", *_program(program, program.name in executables, taken)]
+        if flavour is not HIP:
+            program = program._replace(relocatable_device_code=False)
+        lines += ["", *_program(program, program.name in executables, taken, flavour)]
     return os.fsencode("\n".join(lines) + "\n")
 
 
-def _program(program: Program, is_executable: bool, taken: set[str]) -> list[str]:
+def _program(program: Program, is_executable: bool, taken: set[str], flavour: Flavour) -> list[str]:
     """Flags belong to targets, so units with flags of their own go into object libraries."""
     groups: dict[Unit, list[Unit]] = {}
     for unit in program.units:
@@ -50,25 +62,29 @@ def _program(program: Program, is_executable: bool, taken: set[str]) -> list[str
     first, *others = groups.values()
     target = _target_name(program.name, taken)
     opening = ("add_executable", target) if is_executable else ("add_library", f"{target} STATIC")
-    lines = _call(*opening, _paths(first)) + _flags(target, first, program)
+    lines = _call(*opening, _paths(first)) + _flags(target, first, program, flavour)
     if is_executable and target != program.name:
         lines += _call("set_target_properties", f"{target} PROPERTIES OUTPUT_NAME", [program.name])
     parts = [_target_name(f"{target}_part", taken) for _ in others]
     for part, units in zip(parts, others, strict=True):
-        lines += _call("add_library", f"{part} OBJECT", _paths(units)) + _flags(part, units, program)
+        lines += _call("add_library", f"{part} OBJECT", _paths(units)) + _flags(part, units, program, flavour)
     if program.relocatable_device_code:
         lines.append(f"target_link_options({target} PUBLIC -fgpu-rdc --hip-link)")
     libraries = [f"-l{name}" for name in kept_libraries(program)]
     return lines + _call("target_link_libraries", f"{target} PRIVATE", parts + libraries)
 
 
-def _flags(target: str, units: Sequence[Unit], program: Program) -> list[str]:
+def _flags(target: str, units: Sequence[Unit], program: Program, flavour: Flavour) -> list[str]:
     unit, scope = units[0], f"{target} PRIVATE"
     lines = []
     for language, mode in (("hip", "AS_HIP"), ("c++", "AS_HOST_CXX")):
         if paths := _paths(unit for unit in units if unit.language == language):
-            properties = f'PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${{{mode}}}"'
-            lines += _call("set_source_files_properties", "", paths, properties)
+            if flavour is HIP:
+                properties = f'PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${{{mode}}}"'
+                lines += _call("set_source_files_properties", "", paths, properties)
+            else:
+                kernels = f"${{PROJECT_SOURCE_DIR}}/{_escaped(program.name + flavour.kernel_suffix)}"
+                lines += _call("set_property", "SOURCE", paths, f'APPEND PROPERTY OBJECT_DEPENDS "{kernels}"')
     lines += _call("target_include_directories", scope, relative_names(unit.include_dirs))
     # target_compile_definitions would drop macros that take parameters.
     lines += _call("target_compile_options", scope, [f"-D{define}" for define in unit.defines])

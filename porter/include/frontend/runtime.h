@@ -141,3 +141,5 @@ cudaError_t cudaMemcpy2DFromArray(void*, size_t, cudaArray_const_t, size_t, size
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t*, const cudaResourceDesc*, const cudaTextureDesc*,
                                     const struct cudaResourceViewDesc*);
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t*, const cudaResourceDesc*);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t);

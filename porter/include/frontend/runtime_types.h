@@ -108,6 +108,9 @@ struct cudaDeviceProp {
     int deviceOverlap, asyncEngineCount, concurrentKernels, kernelExecTimeoutEnabled, integrated, ECCEnabled;
     int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess, pageableMemoryAccess;
     int computeMode, cooperativeLaunch, streamPrioritiesSupported, memoryPoolsSupported, isMultiGpuBoard;
+    int globalL1CacheSupported, localL1CacheSupported, computePreemptionSupported, cooperativeMultiDeviceLaunch;
+    int hostNativeAtomicSupported, hostRegisterSupported, persistingL2CacheMaxSize, accessPolicyMaxWindowSize;
+    size_t reservedSharedMemPerBlock, surfaceAlignment;
     int pciBusID, pciDeviceID, pciDomainID, tccDriver;
 };
 

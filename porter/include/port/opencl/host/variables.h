@@ -1,0 +1,114 @@
+// Device variables. Each has a twin on the host, which holds its first value and stands for it in calls.
+#pragma once
+
+namespace porter {
+
+struct Variable {
+    const char *name, *source_name;  // the first is unique in the program
+    const void* twin;                // null if host code can't name it
+    size_t bytes;
+    const void* first_value = nullptr;  // null for zeros
+    Memory kind = Memory::device;
+    char* storage = nullptr;
+    size_t resets = 0;  // when the storage was made
+
+    Variable& starting_with(const void* image) { return first_value = image, *this; }
+    Variable& starting_as_twin() { return starting_with(twin); }
+    Variable& in_managed_memory() { return kind = Memory::managed, *this; }
+};
+inline std::vector<Variable>& variables() {
+    static auto* const all = new std::vector<Variable>;
+    return *all;
+}
+
+inline Variable& add_variable(const char* name, const char* source_name, size_t bytes, const volatile void* twin) {
+    const void* plain = const_cast<const void*>(twin);
+    return variables().emplace_back(Variable{name, source_name, plain, bytes});
+}
+
+// Several units may each add the same variable; the first entry holds the storage.
+inline Variable& stored_variable(const char* name) {
+    for (Variable& variable : variables()) {
+        if (strcmp(variable.name, name) != 0) continue;
+        if (variable.storage && (variable.kind == Memory::managed || variable.resets == runtime().resets))
+            return variable;
+        variable.storage = new_block(variable.bytes ? variable.bytes : 1, variable.kind);
+        variable.resets = runtime().resets;
+        require_feature(variable.storage, "memory for its variables");
+        const std::vector<char> zeros(variable.first_value ? 0 : variable.bytes);
+        const void* value = variable.first_value ? variable.first_value : zeros.data();
+        if (variable.bytes) enqueue_copy(runtime().streams[0], variable.storage, value, variable.bytes);
+        PORTER_TRACED(porter_trace::variable(
+            variable.storage, variable.bytes, variable.source_name, variable.kind == Memory::managed));
+        return variable;
+    }
+    stop(1, "no unit of this program adds the device variable %s", name);
+}
+
+// A symbol is a variable itself, or a `const void*` that holds its address.
+template <class Symbol> inline const Variable* find_variable(const Symbol& symbol) {
+    const void* addresses[2] = {(const void*)__builtin_addressof(symbol), nullptr};
+    if constexpr (std::is_same<Symbol, const void*>::value) addresses[1] = symbol;
+    for (const void* address : addresses)
+        for (const Variable& variable : variables())
+            if (address && (variable.twin == address || (variable.kind == Memory::managed && variable.storage == address)))
+                return &stored_variable(variable.name);
+    return nullptr;
+}
+
+// What host code uses in place of a managed variable.
+template <class Value> inline Value& managed(Value& twin) {
+    Session session;
+    const Variable* variable = find_variable(twin);
+    return variable ? *reinterpret_cast<Value*>(variable->storage) : twin;
+}
+
+// Calls `copy(address)`, if the bytes lie within the variable.
+template <class Symbol, class Copy>
+inline porterError_t with_symbol(const Symbol& symbol, size_t offset, size_t bytes, Copy copy) {
+    Session session;
+    const Variable* variable = find_variable(symbol);
+    if (!variable) return fail(porterErrorInvalidSymbol);
+    if (offset > variable->bytes || bytes > variable->bytes - offset) return fail(porterErrorInvalidValue);
+    return copy(variable->storage + offset);
+}
+
+}  // namespace porter
+
+template <class Symbol>
+inline porterError_t porterMemcpyToSymbol(const Symbol& symbol, const void* from, size_t bytes, size_t offset = 0,
+                                          porterMemcpyKind kind = porterMemcpyHostToDevice) {
+    return porter::with_symbol(symbol, offset, bytes, [&](void* to) { return porterMemcpy(to, from, bytes, kind); });
+}
+
+template <class Symbol>
+inline porterError_t porterMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
+                                            porterMemcpyKind kind = porterMemcpyDeviceToHost) {
+    return porter::with_symbol(symbol, offset, bytes, [&](void* from) { return porterMemcpy(to, from, bytes, kind); });
+}
+
+template <class Symbol>
+inline porterError_t porterMemcpyToSymbolAsync(const Symbol& symbol, const void* from, size_t bytes, size_t offset = 0,
+                                               porterMemcpyKind kind = porterMemcpyHostToDevice,
+                                               porterStream_t stream = nullptr) {
+    return porter::with_symbol(
+        symbol, offset, bytes, [&](void* to) { return porterMemcpyAsync(to, from, bytes, kind, stream); });
+}
+
+template <class Symbol>
+inline porterError_t porterMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
+                                                 porterMemcpyKind kind = porterMemcpyDeviceToHost,
+                                                 porterStream_t stream = nullptr) {
+    return porter::with_symbol(
+        symbol, offset, bytes, [&](void* from) { return porterMemcpyAsync(to, from, bytes, kind, stream); });
+}
+
+template <class Symbol> inline porterError_t porterGetSymbolAddress(void** address, const Symbol& symbol) {
+    return porter::with_symbol(symbol, 0, 0, [&](void* start) { return porter::give(address, start); });
+}
+
+template <class Symbol> inline porterError_t porterGetSymbolSize(size_t* bytes, const Symbol& symbol) {
+    porter::Session session;
+    const porter::Variable* variable = porter::find_variable(symbol);
+    return variable ? porter::give(bytes, variable->bytes) : porter::fail(porterErrorInvalidSymbol);
+}

@@ -1,0 +1,179 @@
+"""Matches what the front end read with the places in the host's text, and writes stubs, twins and tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from porter.diagnostics import Diagnostic
+from porter.frontends.code import Span
+from porter.frontends.declarations import function_around
+from porter.frontends.tree import File, Tree
+from porter.ir.module import Kernel, Module
+from porter.ir.nodes import Global
+from porter.ir.reporting import Unsupported, diagnose
+from porter.ir.types import Place, holds_pointers
+from porter.program import Program
+from porter.targets.host import codes, options
+from porter.targets.host.context import WORD, Rewrite
+from porter.targets.host.entities import Entity, Survey
+from porter.targets.host.names import translate_text
+from porter.targets.host.stubs import write_stub, write_twin
+from porter.targets.host.table import Table, plain_name
+
+
+def program_mark(program: Program) -> str:
+    """The macro that tells a unit of several programs which one it is built for."""
+    return "PORTER_PROGRAM_" + re.sub(r"[^A-Za-z0-9]", lambda found: f"_{ord(found.group()):x}", program.name)
+
+
+class Linker:
+    def __init__(self, survey: Survey, tree: Tree, programs: Sequence[tuple[Program, Module]]) -> None:
+        self._survey = survey
+        self._group = survey.group
+        self._tree = tree
+        self._programs = [
+            pair for pair in programs if any(self._rewrite_of(unit.path) for unit in pair[0].units)
+        ]
+        self._modules = [module for _, module in self._programs]
+        self._globals = [entry for module in self._modules for entry in module.globals]
+        self.variable_names = {plain_name(entry) for entry in self._globals if entry.host_name}
+        self.diagnostics: list[Diagnostic] = []
+        units = [self._rewrite_of(unit.path) for program, _ in self._programs for unit in program.units]
+        self.shared_units = {unit.file for unit in units if unit and units.count(unit) > 1}
+
+    def needed_words(self) -> set[str]:
+        """Those that the tables will mention."""
+        spelled: list[str | None] = []
+        for kernel in (kernel for module in self._modules for kernel in module.kernels):
+            spelled += (*kernel.template_arguments, *kernel.parameter_types)
+            passed = (argument.variable for argument in kernel.arguments if argument.variable)
+            spelled += (
+                entry.host_name for entry in passed if entry.value is not None and self._trusts_twin(entry)
+            )
+        return set(WORD.findall(" ".join(filter(None, spelled))))
+
+    def write_stubs(self) -> None:
+        is_private = any(len(p.units) > 1 and not p.relocatable_device_code for p, _ in self._programs)
+        for entity in self._survey.entities:
+            if entity.declaration.span.start in entity.rewrite.cuts:
+                continue
+            if entity.role == "kernel":
+                kernels = (kernel for module in self._modules for kernel in module.kernels)
+                write_stub(
+                    entity, [kernel for kernel in kernels if self._overlaps(entity, kernel.definition)]
+                )
+            elif entity.role in ("variable", "managed"):
+                write_twin(entity, self.variable_names, is_private)
+
+    def option_checks(self, file: File) -> list[str]:
+        for program, module in self._programs:
+            for unit in program.units:
+                if module.kernels and self._rewrite_of(unit.path) is self._group.rewrites[file]:
+                    if file in self.shared_units:  # each program has options of its own
+                        return []
+                    name = module.name + self._group.runtime.kernel_suffix
+                    return options.option_checks(self._group, file, unit, self._behind_kernels, name)
+        return []
+
+    def write_tables(self) -> None:
+        for program, module in self._programs:
+            kernel_file = module.name + self._group.runtime.kernel_suffix
+            table = Table(module, kernel_file)
+            units = [
+                found
+                for unit in program.units
+                if unit.language == "cuda" and (found := self._rewrite_of(unit.path))
+            ]
+            embedding = [table.embedding()]
+            for rewrite in units:
+                kernels = [kernel for kernel in module.kernels if self._belongs(kernel, rewrite)]
+                variables = [
+                    entry
+                    for entry in module.globals
+                    if (entry in table.passed or self._has_twin(entry))
+                    and (self._rewrite_of(entry.unit) or units[0]) is rewrite
+                ]
+                if kernels or variables:
+                    lines = [f"// Ties the stubs above to {kernel_file}.", *embedding]
+                    lines += self._rows(table, kernels, variables)
+                    embedding = []
+                    if rewrite.file in self.shared_units:
+                        lines = [f"#ifdef {program_mark(program)}", *lines, "#endif"]
+                    rewrite.append_lines(translate_text(self._group, line) for line in lines)
+
+    def _rows(self, table: Table, kernels: list[Kernel], variables: list[Global]) -> list[str]:
+        problems = list(self._unnamed_types(kernels))
+        try:
+            if not problems:
+                return table.rows(kernels, variables, self._has_twin, self._trusts_twin)
+        except Unsupported as problem:
+            problems.append(problem.diagnostic)
+        self.diagnostics += problems
+        return [f"#error porter refused this unit's kernel table; see porter explain {problems[0].code}"]
+
+    @staticmethod
+    def _unnamed_types(kernels: list[Kernel]) -> Iterator[Diagnostic]:
+        for kernel in kernels:
+            if None in (*kernel.template_arguments, *kernel.parameter_types):
+                message = (
+                    f"`{kernel.source_name}` is launched with a type that has no name outside its function"
+                )
+                yield diagnose(codes.UNNAMED_TYPE, message, (*kernel.launch_sites, kernel.definition)[0])
+
+    def _belongs(self, kernel: Kernel, unit: Rewrite) -> bool:
+        """A kernel that only the device's pass sees has no stub."""
+        name = kernel.source_name.rpartition("::")[2]
+        has_stub = (
+            name in self._group.formed or name not in self._group.words or any(self._group.occurrences(name))
+        )
+        return has_stub and any(self._rewrite_of(path) is unit for path in kernel.units)
+
+    def _has_twin(self, entry: Global) -> bool:
+        found = self._located(entry.variable.place)
+        return bool(entry.host_name and found and found[1].start not in found[0].cuts)
+
+    def _trusts_twin(self, entry: Global) -> bool:
+        """Not where the value holds addresses, or may differ between nvcc's two passes."""
+        if holds_pointers(entry.variable.type) or self._passes_differ:
+            return False
+        functions = {
+            entity.plain_name for entity in self._survey.entities if entity.role in ("device", "both")
+        }
+        return all(
+            functions.isdisjoint(entity.head_words)
+            for entity in self._survey.entities
+            if self._overlaps(entity, entry.variable.place)
+        )
+
+    @cached_property
+    def _passes_differ(self) -> bool:
+        return any(
+            not function_around(file.code, word.start)
+            for file in self._group.rewrites
+            for word in file.code.occurrences("__CUDA_ARCH__")
+        )
+
+    @cached_property
+    def _behind_kernels(self) -> set[str]:
+        places = [function.place for module in self._modules for function in module.functions]
+        places += [kernel.definition for module in self._modules for kernel in module.kernels]
+        found = [located for place in places if (located := self._located(place))]
+        found += [(entity.rewrite, entity.declaration.span) for entity in self._survey.entities]
+        return options.words_behind(self._group, found)
+
+    def _overlaps(self, entity: Entity, place: Place | None) -> bool:
+        found, span = self._located(place), entity.declaration.span
+        return bool(
+            found and found[0] is entity.rewrite and found[1].start < span.end and span.start < found[1].end
+        )
+
+    def _located(self, place: Place | None) -> tuple[Rewrite, Span] | None:
+        rewrite = self._rewrite_of(place.path) if place else None
+        return (rewrite, Span(place.start, place.end)) if place and rewrite else None
+
+    def _rewrite_of(self, path: Path | str) -> Rewrite | None:
+        file = self._tree.files.get(self._tree.locate(path))
+        return self._group.rewrites.get(file) if file else None
