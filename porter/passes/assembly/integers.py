@@ -192,38 +192,44 @@ def _find_bit(m: Machine, i: Instruction) -> None:
 
 
 def _low_bits(count: n.Expression, type_: Scalar) -> n.Expression:
-    return v.inverted(_shifted(v.cast(-1, type_), "<<", v.compute(count, "&", 255)))
+    return v.compute(_shifted(v.cast(1, type_), "<<", count), "-", 1)
+
+
+def _keep_low_bytes(m: Machine, *parameters: n.Expression) -> None:
+    for parameter in parameters:
+        m.emit(assign(parameter, v.cast(255, UINT32), "&="))
 
 
 def _extract(m: Machine, i: Instruction) -> None:
-    def field(word: n.Expression, start: n.Expression, length: n.Expression) -> n.Expression:
-        start, mask = v.compute(start, "&", 255), _low_bits(length, v.unsigned(word.type))
+    def field(word: n.Expression, start: n.Expression, count: n.Expression) -> n.Expression:
+        _keep_low_bytes(m, start, count)
+        mask = m.keep("mask", _low_bits(count, v.unsigned(word.type)))
         bits = v.compute(mask, "&", _shifted(word, ">>", start))
         if not v.is_signed(word.type):
             return bits
-        sign = v.compute(mask, "^", v.compute(mask, ">>", 1))
+        sign = m.keep("sign_bit", v.compute(mask, "^", v.compute(mask, ">>", 1)))
         return v.cast(v.compute(v.compute(bits, "^", sign), "-", sign), word.type)
 
     word, start, length = m.sources(i, i.type, UINT32, UINT32)
-    m.give(i, m.call("bit_field", field, word=word, start=start, length=length))
+    m.give(i, m.call("bit_field", field, word=word, start=start, count=length))
 
 
 def _insert(m: Machine, i: Instruction) -> None:
     def inserted(
-        bits: n.Expression, word: n.Expression, start: n.Expression, length: n.Expression
+        bits: n.Expression, word: n.Expression, start: n.Expression, count: n.Expression
     ) -> n.Expression:
-        start = v.compute(start, "&", 255)
-        mask = _shifted(_low_bits(length, v.unsigned(word.type)), "<<", start)
+        _keep_low_bytes(m, start, count)
+        mask = m.keep("mask", _shifted(_low_bits(count, v.unsigned(word.type)), "<<", start))
         return v.compute(word, "^", v.compute(mask, "&", v.compute(word, "^", _shifted(bits, "<<", start))))
 
     bits, word, start, length = m.sources(i, v.unsigned(i.type), v.unsigned(i.type), UINT32, UINT32)
-    m.give(i, m.call("with_bit_field", inserted, bits=bits, word=word, start=start, length=length))
+    m.give(i, m.call("with_bit_field", inserted, bits=bits, word=word, start=start, count=length))
 
 
 def _permute(m: Machine, i: Instruction) -> None:
     def permuted(low: n.Expression, high: n.Expression, selector: n.Expression) -> n.Expression:
         """The top bit of a selector's nibble asks for its byte's sign in every bit."""
-        picked = v.intrinsic("__byte_perm", UINT32, low, high, selector)
+        picked = m.keep("picked", v.intrinsic("__byte_perm", UINT32, low, high, selector))
         signs = v.compute(v.compute(v.compute(picked, ">>", 7), "&", 0x01010101), "*", 255)
         choices = v.compute(v.compute(v.compute(selector, ">>", 1), "&", 0x4444), "|", 0x3210)
         return v.intrinsic("__byte_perm", UINT32, picked, signs, choices)

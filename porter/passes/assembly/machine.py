@@ -123,12 +123,14 @@ class Machine:
         return use(self.context.carry)
 
     def call(self, name: str, build: Callable[..., n.Expression], **arguments: n.Expression) -> n.Expression:
-        """Calls a function that returns `build` of its parameters, which reads better than that in place."""
+        """Calls a function that returns `build` of its parameters, and holds what `build` keeps."""
         name = f"{name}_{type_word(next(iter(arguments.values())).type)}"
         if name not in self.context.helpers:
             parameters = [n.Variable(key, value.type) for key, value in arguments.items()]
+            outer, self.statements = self.statements, []
             result = build(*map(use, parameters))
-            self.context.helpers[name] = helper(name, result.type, parameters, n.Return(result))
+            body, self.statements = [*self.statements, n.Return(result)], outer
+            self.context.helpers[name] = helper(name, result.type, parameters, *body)
         function = self.context.helpers[name]
         return n.Call(function.result, function, [clone(value) for value in arguments.values()])
 

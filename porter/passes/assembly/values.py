@@ -39,7 +39,10 @@ def constant(value: n.Expression) -> int | None:
 
 def cast(value: Operand, type_: Type) -> n.Expression:
     if not isinstance(value, n.Expression):
-        return n.Literal(type_, float(value) if is_float(type_) else _wrapped(int(value), type_))
+        if is_float(type_):
+            return n.Literal(type_, float(value))
+        whole = _wrapped(int(value), type_)
+        return n.Literal(type_, whole, f"{whole:#x}u" if type_ == UINT32 and whole >= 255 else None)
     if value.type == type_:
         return clone(value)
     if isinstance(value, n.Literal) and isinstance(value.value, int) and isinstance(type_, Scalar):

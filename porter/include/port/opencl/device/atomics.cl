@@ -56,18 +56,19 @@ static uint porter_atomic_dec_SPACE(volatile SPACE uint *address, uint limit) {
 }
 
 // Swaps the whole word that holds the 16 bits.
-static ushort porter_atomic_cmpxchg_ushort_SPACE(volatile SPACE ushort *address, ushort wanted, ushort value) {
+static ushort porter_atomic_cmpxchg_ushort_SPACE(volatile SPACE ushort *address, ushort wanted, ushort next) {
     uint is_high = (size_t)address / 2 % 2, shift = 16 * is_high;
     volatile SPACE uint *word = (volatile SPACE uint *)(address - is_high);
     uint seen = (uint)wanted << shift, expected;
     do {
         expected = seen;
-        seen = atomic_cmpxchg(word, expected, expected ^ (uint)(wanted ^ value) << shift);
+        seen = atomic_cmpxchg(word, expected, expected ^ (uint)(wanted ^ next) << shift);
     } while (seen != expected && (ushort)(seen >> shift) == wanted);
     return seen >> shift;
 }
 
-static porter_FORMAT porter_atomic_add_FORMAT_SPACE(volatile SPACE porter_FORMAT *address, porter_FORMAT value) {
+static porter_FORMAT porter_atomic_add_FORMAT_SPACE(volatile SPACE porter_FORMAT *address,
+                                                    porter_FORMAT value) {
     porter_FORMAT seen = {0}, expected;
     do {
         expected = seen;
@@ -84,9 +85,11 @@ static porter_FORMAT2 porter_atomic_add_FORMAT2_SPACE(volatile SPACE porter_FORM
 }
 
 static void porter_device_fence(void) {
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_seq_cst)
-    atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
+    const cl_mem_fence_flags spaces = CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE;
+#if __OPENCL_C_VERSION__ == 200 || \
+    __OPENCL_C_VERSION__ > 200 && __opencl_c_atomic_scope_device && __opencl_c_atomic_order_seq_cst
+    atomic_work_item_fence(spaces, memory_order_seq_cst, memory_scope_device);
 #else
-    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    mem_fence(spaces);
 #endif
 }

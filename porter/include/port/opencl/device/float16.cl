@@ -107,7 +107,14 @@ static porter_FORMAT2 porter_fma_FORMAT2(porter_FORMAT2 a, porter_FORMAT2 b, por
 // a * b + c, where each pair is a complex number.
 static porter_FORMAT2 porter_complex_fma_FORMAT(porter_FORMAT2 a, porter_FORMAT2 b, porter_FORMAT2 c) {
     porter_FORMAT2 imaginary = {{a.y.bits ^ 0x8000}, a.y};
-    return porter_fma_FORMAT2(imaginary, porter_swap_FORMAT(b), porter_fma_FORMAT2(porter_twice_FORMAT(a.x), b, c));
+    porter_FORMAT2 partial = porter_fma_FORMAT2(porter_twice_FORMAT(a.x), b, c);
+    return porter_fma_FORMAT2(imaginary, porter_swap_FORMAT(b), partial);
+}
+
+// One at a time, as some of PoCL 3.1's functions of vectors go wrong beside a large element.
+static porter_FORMAT2 porter_each_FUNCTION_FORMAT2(porter_FORMAT2 pair) {
+    float x = FUNCTION(porter_from_FORMAT(pair.x)), y = FUNCTION(porter_from_FORMAT(pair.y));
+    return (porter_FORMAT2){porter_to_FORMAT(x), porter_to_FORMAT(y)};
 }
 
 static porter_FORMAT porter_unit_FORMAT(porter_FORMAT x) {
@@ -118,7 +125,9 @@ static porter_FORMAT2 porter_unit_FORMAT2(porter_FORMAT2 pair) {
     return (porter_FORMAT2){porter_unit_FORMAT(pair.x), porter_unit_FORMAT(pair.y)};
 }
 
-static porter_FORMAT porter_relu_FORMAT(porter_FORMAT x) { return (porter_FORMAT){x.bits < 0x8000 ? x.bits : 0}; }
+static porter_FORMAT porter_relu_FORMAT(porter_FORMAT x) {
+    return (porter_FORMAT){x.bits > 0x8000 ? 0 : x.bits};
+}
 
 static porter_FORMAT2 porter_relu_FORMAT2(porter_FORMAT2 pair) {
     return (porter_FORMAT2){porter_relu_FORMAT(pair.x), porter_relu_FORMAT(pair.y)};

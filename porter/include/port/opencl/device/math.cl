@@ -3,7 +3,9 @@
 static int porter_ilogb_TYPE(TYPE x) { return x == 0 || isnan(x) ? INT_MIN : isinf(x) ? INT_MAX : ilogb(x); }
 
 // A divisor above 2^126 counts as infinite.
-static float porter_fast_divide(float a, float b) { return fabs(b) > 0x1p126f ? a * copysign(0.0f, b) : a / b; }
+static float porter_fast_divide(float a, float b) {
+    return fabs(b) > 0x1p126f ? a * copysign(0.0f, b) : a / b;
+}
 
 // Clamps to [0, 1]. NaN gives 0.
 static float porter_unit_float(float x) { return x > 0 ? fmin(x, 1.0f) : 0; }
@@ -59,7 +61,9 @@ static TYPE porter_erfinv_TYPE(TYPE y) {
     return fabs(y) <= 0.5f ? porter_erfinv_middle_TYPE(y) : copysign(porter_erfinv_tail_TYPE(1 - fabs(y)), y);
 }
 
-static TYPE porter_erfcinv_TYPE(TYPE y) { return y < 0.5f ? porter_erfinv_tail_TYPE(y) : porter_erfinv_TYPE(1 - y); }
+static TYPE porter_erfcinv_TYPE(TYPE y) {
+    return y < 0.5f ? porter_erfinv_tail_TYPE(y) : porter_erfinv_TYPE(1 - y);
+}
 
 static TYPE porter_normcdf_TYPE(TYPE x) {
     TYPE scaled = -x * (TYPE)0.7071067811865476;
@@ -68,4 +72,6 @@ static TYPE porter_normcdf_TYPE(TYPE x) {
     return porter_erfcx_TYPE(scaled) / 2 * (1 - fma(x, x, -square) / 2) * exp(-square / 2);
 }
 
-static TYPE porter_normcdfinv_TYPE(TYPE p) { return 0 - (TYPE)1.4142135623730951 * porter_erfcinv_TYPE(2 * p); }
+static TYPE porter_normcdfinv_TYPE(TYPE p) {
+    return 0 - (TYPE)1.4142135623730951 * porter_erfcinv_TYPE(2 * p);
+}

@@ -95,7 +95,7 @@ static double porter_divide_rte_double(double a, double b) { return a / b; }
 // OpenCL's own division of floats may be a few units off.
 static float porter_divide_rte_float(float a, float b) {
     float quotient = a / b;
-    if (isinf(quotient) && porter_lost_in_quotient_float(a, b, quotient) != 0) quotient = copysign(FLT_MAX, quotient);
+    if (isinf(quotient) && isfinite(a) && b != 0) quotient = copysign(FLT_MAX, quotient);
     for (int i = 0; i < 4; ++i) {
         float lost = porter_lost_in_quotient_float(a, b, quotient);
         if (lost == 0) break;
@@ -120,7 +120,7 @@ static double porter_sqrt_rte_double(double x) { return sqrt(x); }
 static float porter_sqrt_rte_float(float x) {
     float root = sqrt(x);
     if (!(x > 0) || isinf(x) || root == 0) return root;
-    while (porter_lost_in_root_float(x, root, nextafter(root, INFINITY)) > 0) root = nextafter(root, INFINITY);
+    while (porter_lost_in_root_float(x, root, nextafter(root, FLT_MAX)) > 0) root = nextafter(root, FLT_MAX);
     while (porter_lost_in_root_float(x, root, nextafter(root, 0.0f)) <= 0) root = nextafter(root, 0.0f);
     return root;
 }

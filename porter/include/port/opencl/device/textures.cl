@@ -79,7 +79,9 @@ static int4 porter_texture_fetch(ulong texture, int x) {
     return x >= 0 && x < t->size[0] ? porter_texture_read(t, x, 0, 0) : (int4)0;
 }
 
-static int4 porter_texture_1d(ulong texture, float x) { return porter_texture_sample(texture, 1, x, 0, 0, 0); }
+static int4 porter_texture_1d(ulong texture, float x) {
+    return porter_texture_sample(texture, 1, x, 0, 0, 0);
+}
 
 static int4 porter_texture_2d(ulong texture, float x, float y) {
     return porter_texture_sample(texture, 2, x, y, 0, 0);
