@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 import struct
+from collections.abc import Callable
+from contextlib import suppress
 
 from porter.diagnostics import Kind
 from porter.ir import nodes as n
@@ -11,6 +14,34 @@ from porter.ir.reporting import Unsupported
 from porter.ir.types import Array, Pointer, Scalar, Struct, Type, size_of
 
 NOT_CONSTANT = Kind("P0563", "error", "set it from the host with cudaMemcpyToSymbol, or in a kernel")
+
+Number = int | float
+_UNARY: dict[str, Callable[..., Number]] = {
+    "+": operator.pos,
+    "-": operator.neg,
+    "~": operator.invert,
+    "!": operator.not_,
+}
+_BINARY: dict[str, Callable[..., Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda left, right: _quotient(left, right),
+    "%": lambda left, right: left - _quotient(left, right) * right,
+    "<<": lambda left, right: left << right % 64,
+    ">>": operator.rshift,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "&&": lambda left, right: bool(left and right),
+    "||": lambda left, right: bool(left or right),
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
 
 
 def initial_bytes(entry: n.Global) -> bytes:
@@ -46,20 +77,27 @@ def _write(image: bytearray, offset: int, value: n.Expression, variable: n.Varia
         raise Unsupported(NOT_CONSTANT, message, value.place or variable.place)
 
 
-def _number(value: n.Expression) -> int | float | None:
+def _number(value: n.Expression) -> Number | None:
+    result: Number | None = None
     match value:
         case n.Literal():
-            return value.value
+            result = value.value
         case n.Named():
-            return value.constant.value.value
-        case n.Convert() if (number := _number(value.operand)) is not None:
-            return _converted(number, value.type)
-        case n.Unary(operator="-") if (number := _number(value.operand)) is not None:
-            return _converted(-number, value.type)
-    return None
+            result = value.constant.value.value
+        case n.Convert():
+            result = _number(value.operand)
+        case n.Unary() if (operand := _number(value.operand)) is not None:
+            result = _UNARY[value.operator](operand)
+        case n.Conditional() if (condition := _number(value.condition)) is not None:
+            result = _number(value.then if condition else value.otherwise)
+        case n.Binary() if value.operator in _BINARY:
+            left, right = _number(value.left), _number(value.right)
+            with suppress(ArithmeticError, ValueError):
+                result = None if left is None or right is None else _BINARY[value.operator](left, right)
+    return None if result is None else _converted(result, value.type)
 
 
-def _converted(number: int | float, type_: Type) -> int | float | None:
+def _converted(number: Number, type_: Type) -> Number | None:
     match type_:
         case Scalar(kind="bool"):
             return int(number != 0)
@@ -72,7 +110,14 @@ def _converted(number: int | float, type_: Type) -> int | float | None:
     return None
 
 
-def _encoded(number: int | float, type_: Type) -> bytes:
+def _quotient(left: Number, right: Number) -> Number:
+    """C rounds that of two integers towards zero."""
+    if isinstance(left, int) and isinstance(right, int):
+        return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+    return left / right
+
+
+def _encoded(number: Number, type_: Type) -> bytes:
     size = size_of(type_)
     if isinstance(type_, Scalar) and type_.kind == "float":
         return struct.pack("<f", single(number)) if size == 4 else struct.pack("<d", number)

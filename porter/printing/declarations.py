@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from porter.ir import nodes as n
 from porter.ir.reporting import Unsupported
-from porter.ir.types import BOOL, INT32, Array, Field, Pointer, Scalar, Space, Struct, Type, Void
+from porter.ir.types import BOOL, INT32, Array, Pointer, Scalar, Space, Struct, Type, Void
 from porter.printing import codes, layouts, literals
 from porter.printing.comments import comment_lines, with_comment
 from porter.printing.dialect import Dialect
@@ -164,7 +164,7 @@ class Declarations:
         for slot in layout.slots:
             text = f"{self.declarator(slot.field.type, slot.field.name)} {_attributes(slot.alignment)}"
             members.append(with_comment(f"{INDENT}{text.rstrip()};", slot.field.comment))
-        if struct.fields and not (layout.is_plain and all(map(_has_fixed_size, struct.fields))):
+        if _needs_size_check(struct, layout):
             self._size_checks[name] = struct.size
         attributes = _attributes(layout.alignment, layout.is_packed, struct.may_alias)
         head = f"{_keyword(struct)} {attributes}".rstrip()
@@ -196,9 +196,14 @@ def _keyword(struct: Struct) -> str:
     return "union" if struct.is_union else "struct"
 
 
-def _has_fixed_size(member: Field) -> bool:
-    element = element_of(member.type)
-    return element != BOOL and not isinstance(element, Pointer)
+def _needs_size_check(struct: Struct, layout: layouts.Layout) -> bool:
+    """A device chooses the sizes of bools and pointers. The host sees only pointers to global memory."""
+    if not struct.fields or any(
+        isinstance(part, Pointer) and part.space != "global" for part in parts_of(struct)
+    ):
+        return False
+    elements = [element_of(member.type) for member in struct.fields]
+    return not layout.is_plain or any(element == BOOL or isinstance(element, Pointer) for element in elements)
 
 
 def _attributes(alignment: int | None = None, is_packed: bool = False, may_alias: bool = False) -> str:

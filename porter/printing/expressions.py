@@ -14,7 +14,7 @@ from porter.ir.walking import walk
 from porter.printing import codes, conversions, layouts, literals
 from porter.printing.declarations import Declarations
 from porter.printing.dialect import Precedence as P
-from porter.printing.wrapping import BREAK, breakable, group, listed
+from porter.printing.wrapping import BREAK, breakable, flat, group, listed
 
 _LEVELS = {
     P.COMMA: ",",
@@ -40,6 +40,7 @@ _CLEAR_FROM = {
     P.RELATION: P.SUM,
     P.SHIFT: P.PREFIX,
 }
+_LONG_TARGET = 32  # characters, after which a value that doesn't fit starts on the next line
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(type)?(\d*)\}")
 
 
@@ -133,10 +134,11 @@ class Expressions:
             if node.value or not isinstance(node.type, Pointer):
                 raise Unsupported(codes.NO_SPELLING, "this constant is not a number", node.place)
             return Printed(self._dialect.null)
-        measured = re.fullmatch(r"sizeof ?\( ?(\w+) ?\)", node.text or "")
-        if measured and node.type == UINT64 and self._declarations.size_of(measured[1]) == node.value:
-            return Printed(f"sizeof({measured[1]})", P.PREFIX)
         text = literals.number(node.value, node.type, node.text, self._dialect)
+        if measured := re.fullmatch(r"sizeof ?\( ?([\w *]*?) ?\)", node.text or ""):
+            if node.type == UINT64 and self._declarations.size_of(measured[1]) == node.value:
+                return Printed(f"sizeof({measured[1]})", P.PREFIX)
+            text += f" /* sizeof({measured[1]}) */"
         return Printed(text, P.PREFIX if text[0] in "-(" else P.POSTFIX)
 
     def _prefixed(self, operator: str, operand: n.Expression) -> Printed:
@@ -152,7 +154,7 @@ class Expressions:
             return Printed(
                 f"{self._print(conversions.for_promotion(operand)).within(P.SUM)} != 0", P.EQUALITY
             )
-        if isinstance(operand, n.Literal) and not node.is_written and _holds_exactly(target, operand):
+        if isinstance(operand, n.Literal) and _holds_exactly(target, operand):
             return self._print(n.Literal(target, operand.value, operand.text))
         return self._cast(target, conversions.for_promotion(operand))
 
@@ -202,7 +204,9 @@ class Expressions:
         else:
             value = conversions.for_arithmetic(target, value)[1]
         text = group(self._print(value).within(P.ASSIGNMENT))
-        return Printed(f"{self._print(target).within(P.PREFIX)} {node.operator} {text}", P.ASSIGNMENT)
+        place = self._print(target).within(P.PREFIX)
+        gap = BREAK if len(flat(place)) > _LONG_TARGET else " "
+        return Printed(f"{group(place)} {node.operator}{gap}{text}", P.ASSIGNMENT)
 
     def _conditional(self, node: n.Conditional) -> Printed:
         condition = self._print(conversions.for_test(node.condition)).within(P.OR)
@@ -271,7 +275,8 @@ def _holds_exactly(target: Type, literal: n.Literal) -> bool:
     """Whether a small whole number can be written as a literal of `target`."""
     if not isinstance(target, Scalar) or target.size < INT32.size or not isinstance(literal.type, Scalar):
         return False
-    return literal.type.kind != "float" and 0 <= literal.value <= 2**24
+    is_size = (literal.text or "").startswith("sizeof")
+    return not is_size and literal.type.kind != "float" and 0 <= literal.value <= 2**24
 
 
 def _has_effects(node: n.Expression) -> bool:

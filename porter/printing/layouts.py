@@ -22,8 +22,7 @@ class Layout(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        needs_help = any(slot.is_padding or slot.alignment for slot in self.slots)
-        return not (needs_help or self.is_packed or self.alignment)
+        return not (self.is_packed or any(slot.is_padding or slot.alignment for slot in self.slots))
 
 
 def plan(struct: Struct) -> Layout:

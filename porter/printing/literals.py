@@ -14,7 +14,6 @@ _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|[0-9]+)([uUlLzZ]*)")
 _DECIMAL = re.compile(r"((?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?)[fFlL]?")
 _HEXADECIMAL = re.compile(r"(0[xX][0-9a-fA-F.]+[pP][-+]?[0-9]{1,3})[fFlL]?")
 _ESCAPES = {9: r"\t", 10: r"\n", 13: r"\r", 34: r"\"", 92: "\\\\"}
-_LIMITS = ("FLT_MAX", "FLT_MIN", "FLT_EPSILON", "DBL_MAX", "DBL_MIN", "INT_MIN", "LONG_MIN")
 
 
 def number(value: int | float, type_: Scalar, written: str | None, dialect: Dialect) -> str:
@@ -30,7 +29,9 @@ def number(value: int | float, type_: Scalar, written: str | None, dialect: Dial
         return sign + _real(abs(float(value)), type_, digits, dialect)
     if sign and type_.kind == "unsigned":
         return _integer(int(value) % (1 << 8 * type_.size), type_, "", dialect)
-    return _limit(value, type_, dialect) or sign + _integer(abs(int(value)), type_, digits, dialect)
+    is_lowest = value == -(1 << 8 * type_.size - 1)  # whose digits alone would have a wider type
+    name = _own_name(value, type_, dialect) if is_lowest or not _INTEGER.fullmatch(digits) else None
+    return name or sign + _integer(abs(int(value)), type_, digits, dialect)
 
 
 def string(value: bytes) -> str:
@@ -47,8 +48,8 @@ def _character(value: int) -> str | None:
     return f"'{chr(value)}'" if 32 <= value < 127 else None
 
 
-def _limit(value: int | float, type_: Scalar, dialect: Dialect) -> str | None:
-    return next((name for name in _LIMITS if dialect.constants.get(name) == (type_, value)), None)
+def _own_name(value: int | float, type_: Scalar, dialect: Dialect) -> str | None:
+    return next((name for name, known in dialect.constants.items() if known == (type_, value)), None)
 
 
 def _integer(value: int, type_: Scalar, written: str, dialect: Dialect) -> str:
@@ -74,7 +75,7 @@ def _real(value: float, type_: Scalar, written: str, dialect: Dialect) -> str:
             return found[1] + suffix
     shortened = (float(f"{value:.{digits}g}") for digits in range(1, 18))
     shortest = next(candidate for candidate in shortened if _rounds_to(candidate, value, type_))
-    return _limit(value, type_, dialect) or f"{shortest!r}{suffix}"
+    return _own_name(value, type_, dialect) or f"{shortest!r}{suffix}"
 
 
 def _rounds_to(read: float, value: float, type_: Scalar) -> bool:

@@ -14,7 +14,7 @@ from porter.printing.declarations import Declarations
 from porter.printing.expressions import Expressions
 from porter.printing.wrapping import BREAK, INDENT, flat, group, listed, wrapped
 
-_ONE_LINE_WIDTH = 80  # up to which `if (done) return;` needs no braces
+_ONE_LINE_WIDTH = 100  # up to which `if (done) return;` needs no braces
 _SIMPLE = n.Evaluate | n.Return | n.Break | n.Continue | n.Goto
 
 

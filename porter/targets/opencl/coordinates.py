@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from porter.ir import nodes as n
 from porter.ir.module import Module
-from porter.ir.types import BOOL, INT32, INT64, UINT32, Pointer, Scalar
+from porter.ir.types import BOOL, INT32, INT64, UINT32, UINT64, Pointer, Scalar, Struct
 from porter.ir.walking import rewrite_expressions, walk
 from porter.printing.dialect import Form, Precedence
 
+_AXES = ("x", "y", "z")
 _SMALL = 2**31 - 1
 _FUNCTIONS = {  # each with the largest value that CUDA allows in x, y and z
     "threadIdx": ("get_local_id", (1023, 1023, 63)),
@@ -25,7 +26,7 @@ _UNCAST = " uncast"
 _CALLS = {
     f"{name}.{axis}": (f"{function}({number})", limits[number])
     for name, (function, limits) in _FUNCTIONS.items()
-    for number, axis in enumerate("xyz")
+    for number, axis in enumerate(_AXES)
 }
 _KEEP_LOW_BITS = ("+", "-", "*", "&", "|", "^")
 
@@ -44,31 +45,39 @@ def simplify_coordinates(module: Module) -> None:
 
 def _combined(node: n.Expression) -> n.Expression:
     """A launch has no global offset, so `blockIdx.x * blockDim.x + threadIdx.x` is the global index."""
-    if not isinstance(node, n.Binary) or node.type != UINT32:
-        return node
-    for axis in "xyz":
-        if _is_product(node, f"gridDim.{axis}", f"blockDim.{axis}"):
-            return n.Intrinsic(UINT32, f"porter.globalDim.{axis}", place=node.place)
-        for start, offset in (
-            ((node.left, node.right), (node.right, node.left)) if node.operator == "+" else ()
+    if isinstance(node, n.Member) and isinstance(node.base, n.Aggregate) and _is_builtin(node.base):
+        values = node.base.values  # cooperative groups return them as a `dim3`
+        if len(values) == len(_AXES) and all(
+            _name(value) in _CALLS and value.type == UINT32 for value in values
         ):
-            if _name(offset) == f"threadIdx.{axis}" and _is_product(
-                start, f"blockIdx.{axis}", f"blockDim.{axis}"
-            ):
-                return n.Intrinsic(UINT32, f"porter.globalIdx.{axis}", place=node.place)
+            return values[node.field.offset // UINT32.size]
+    if not isinstance(node, n.Binary) or node.type not in (UINT32, UINT64):
+        return node
+    suffix = _UNCAST if node.type == UINT64 else ""
+    for axis in _AXES:
+        if _is_product(node, f"gridDim.{axis}", f"blockDim.{axis}"):
+            return n.Intrinsic(node.type, f"porter.globalDim.{axis}{suffix}", place=node.place)
+        start, offset = sorted((node.left, node.right), key=_name)
+        is_sum = node.operator == "+" and _name(offset) == f"threadIdx.{axis}"
+        if is_sum and _is_product(start, f"blockIdx.{axis}", f"blockDim.{axis}"):
+            return n.Intrinsic(node.type, f"porter.globalIdx.{axis}{suffix}", place=node.place)
     return node
 
 
+def _is_builtin(node: n.Expression) -> bool:
+    return isinstance(node.type, Struct) and node.type.builtin is not None
+
+
 def _name(node: n.Expression) -> str:
+    if isinstance(node, n.Convert) and node.type == UINT64:
+        node = node.operand
     return node.name if isinstance(node, n.Intrinsic) else ""
 
 
 def _is_product(node: n.Expression, *factors: str) -> bool:
-    return (
-        isinstance(node, n.Binary)
-        and node.operator == "*"
-        and {_name(node.left), _name(node.right)} == {*factors}
-    )
+    if not isinstance(node, n.Binary) or node.operator != "*":
+        return False
+    return {_name(node.left), _name(node.right)} == set(factors)
 
 
 def _uncast_operands(node: n.Expression | n.Statement) -> None:
@@ -83,9 +92,9 @@ def _uncast_operands(node: n.Expression | n.Statement) -> None:
         case n.Assign(target=n.Expression(type=Scalar(kind="signed" | "unsigned", size=1 | 2 | 4))):
             if node.operator[0] in ("=", *_KEEP_LOW_BITS):
                 _uncast_truncated(node.value)
-        case n.Call():
-            for argument in node.arguments:
-                _uncast_truncated(argument)
+        case n.Call(arguments=values) | n.Aggregate(values=values):
+            for value in values:
+                _uncast_truncated(value)
         case n.Index():
             _uncast_small(node.index)
         case n.Binary(type=Pointer()) | n.Binary(operator="<<" | ">>"):

@@ -60,7 +60,8 @@ class _Adapter:
 
     def _union(self, struct: t.Struct) -> t.Struct:
         if struct not in self._unions:
-            size, alignment, place = struct.size, struct.alignment, struct.place
+            size, alignment = struct.size, struct.alignment
+            place = struct.place and struct.place._replace(start=struct.place.end)  # to be printed after it
             word = t.Scalar("unsigned", min(alignment, 8))
             words = [t.Field("words", t.Array(word, size // word.size), 0)]
             why = f"// A kernel can't take pointers or bools in a struct, so {struct.name} comes as bytes."

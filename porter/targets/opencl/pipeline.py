@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 from porter.diagnostics import Diagnostic
 from porter.errors import PorterError
-from porter.frontends.clang import read_program
+from porter.frontends.clang import Reading, read_program
 from porter.ir.dump import dump
 from porter.ir.module import Module
 from porter.ir.nodes import Refused
-from porter.ir.reporting import Unsupported
+from porter.ir.reporting import Unsupported, diagnose
 from porter.ir.walking import walk
 from porter.passes.pipeline import lower
 from porter.port import Port, PortedFile, Scope
@@ -54,6 +54,7 @@ class _PortBuilder:
             reading = read_program(
                 program, kernels=self._scope.kernels, kernels_only=not self._scope.has_host_code
             )
+            self._report_unused_templates(reading)
             self._add_module(reading.module)
             return reading.module
         self._add_file(f"{program.name}.cl", (error_directive(self.diagnostics[-1]) + "\n").encode())
@@ -102,6 +103,15 @@ class _PortBuilder:
         )
         self._add_file(f"{module.name}.cl", printed.text.encode(errors="replace"))
         self._add_file(f"{module.name}.kernels.json", description)
+
+    def _report_unused_templates(self, reading: Reading) -> None:
+        """In a whole program they are dead code, but someone who asks for kernels may be expecting them."""
+        kind = codes.NO_KERNELS
+        if reading.module.kernels:
+            kind = kind._replace(severity="note" if self._scope.has_host_code else "warning")
+        for name, place in reading.uninstantiated:
+            message = f"nothing instantiates the kernel template `{name}`, so it is left out"
+            self.diagnostics.append(diagnose(kind, message, place))
 
     def _add_file(self, name: str, content: bytes) -> None:
         self.files.append(PortedFile(PurePosixPath(name), content, None))
