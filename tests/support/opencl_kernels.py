@@ -40,11 +40,18 @@ def run_program(source, folder, environment=None, **options):
 
 
 @cache
-def _queue():
+def _context():
     """On the first device, which OCL_ICD_VENDORS can choose."""
     import pyopencl as cl
 
-    return cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+    return cl.Context(cl.get_platforms()[0].get_devices()[:1])
+
+
+@cache
+def _queue():
+    import pyopencl as cl
+
+    return cl.CommandQueue(_context())
 
 
 class Kernels:
@@ -61,7 +68,7 @@ class Kernels:
         self.text = files[self.translation.main].decode()
         self.description = json.loads(files[self.translation.main.removesuffix(".cl") + ".kernels.json"])
         options = [*self.description["build_options"], *build_options]
-        self._program = cl.Program(_queue().context, self.text).build(options, cache_dir=False)
+        self._program = cl.Program(_context(), self.text).build(options, cache_dir=False)
         self._variables = {
             entry["name"]: _buffer(bytes.fromhex(entry["initial"] or "00" * entry["size"]))
             for entry in self.description["variables"]
@@ -100,4 +107,4 @@ class Kernels:
 def _buffer(content):
     import pyopencl as cl
 
-    return cl.Buffer(_queue().context, cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR, hostbuf=content)
+    return cl.Buffer(_context(), cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR, hostbuf=content)
