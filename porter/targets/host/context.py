@@ -107,6 +107,7 @@ class Rewrite:
         self.claimed: set[int] = set()  # offsets of words that plain renaming must pass over
         self.diagnostics: list[Diagnostic] = []
         self._edits: list[tuple[int, int, str]] = []
+        self._prefixes: list[tuple[int, str]] = []
         self._reported: set[tuple[str, str, str]] = set()
 
     def occurrences(self, *names: str) -> Iterator[Word]:
@@ -122,11 +123,12 @@ class Rewrite:
     def insert(self, offset: int, text: str) -> None:
         self._edits.append((offset, offset, text))
 
+    def prepend(self, offset: int, text: str) -> None:
+        """Ahead of all other edits at this place, even if the text there is cut."""
+        self._prefixes.insert(0, (min(offset, len(self.code.text)), text))
+
     def prepend_lines(self, offset: int, lines: Iterable[str]) -> None:
-        """Ahead of all other edits at the start of this line, even if the line itself is cut."""
-        offset = next((cut.start for cut in self.cuts.spans if cut.start < offset < cut.end), offset)
-        offset = min(offset, len(self.code.text))
-        self._edits.insert(0, (offset, offset, self._joined(lines)))
+        self.prepend(offset, self._joined(lines))
 
     def append_lines(self, lines: Iterable[str]) -> None:
         is_ended = self.code.text.endswith("\n")
@@ -135,6 +137,10 @@ class Rewrite:
     def settled_edits(self) -> Edits:
         """All edits so far, for the last rule, which moves text."""
         edits = Edits(self.code)
+        for offset, text in self._prefixes:
+            edits.insert(
+                next((cut.start for cut in self.cuts.spans if cut.start < offset < cut.end), offset), text
+            )
         for start, end, text in self._edits:
             if start not in self.cuts or (start == end and start - 1 not in self.cuts):
                 edits.replace(start, end, text)

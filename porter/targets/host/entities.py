@@ -36,6 +36,10 @@ class Entity(NamedTuple):
         return name if name.isidentifier() and "operator" not in self.head_words else ""
 
     @property
+    def is_cut(self) -> bool:
+        return self.declaration.span.end - 1 in self.rewrite.cuts
+
+    @property
     def head_words(self) -> set[str]:
         return set(WORD.findall(self.rewrite.group.expanded(self.rewrite.code[self.declaration.head])))
 

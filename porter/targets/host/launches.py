@@ -49,7 +49,12 @@ class LaunchRules:
             callee = name_before(code, launch.opening.start)
             if callee and self._means_one_function(code, callee):
                 edits.insert(callee.start, "porter::launch(")
-                edits.replace(*opening, ", " if code.source.text[opening.end] not in "\r\n" else ",")
+                if not code.source.text[callee.end : opening.start].strip():  # the comma ends the name's line
+                    edits.insert(callee.end, ",")
+                    is_spaced = callee.end == opening.start and code.source.text[opening.end] not in "\r\n"
+                    edits.replace(*opening, " " if is_spaced else "")
+                else:
+                    edits.replace(*opening, ", ")
                 edits.replace(*closing, ")")
             else:
                 edits.replace(*opening, "porter::configure(")
@@ -109,7 +114,7 @@ def _with_spaces(code: Code, launch: Launch) -> tuple[Span, Span]:
 
 
 def _unique_kernels(survey: Survey) -> Mapping[str, int]:
-    """The names that have no overload, default argument or pack, each with its number of template parameters."""
+    """The names with no overload, default argument or pack, and their numbers of template parameters."""
     by_name: dict[str, list[Entity]] = {}
     for entity in survey.entities:
         if entity.role == "kernel" and entity.plain_name:

@@ -17,6 +17,7 @@ from porter.ir.reporting import Unsupported, diagnose
 from porter.ir.types import Place, holds_pointers
 from porter.program import Program
 from porter.targets.host import codes, options
+from porter.targets.host.closures import Closures
 from porter.targets.host.context import WORD, Rewrite
 from porter.targets.host.entities import Entity, Survey
 from porter.targets.host.names import translate_text
@@ -41,6 +42,7 @@ class Linker:
         self._globals = [entry for module in self._modules for entry in module.globals]
         self.variable_names = {plain_name(entry) for entry in self._globals if entry.host_name}
         self.diagnostics: list[Diagnostic] = []
+        self._closures = Closures(self._modules, self._located)
         units = [self._rewrite_of(unit.path) for program, _ in self._programs for unit in program.units]
         self.shared_units = {unit.file for unit in units if unit and units.count(unit) > 1}
 
@@ -58,7 +60,7 @@ class Linker:
     def write_stubs(self) -> None:
         is_private = any(len(p.units) > 1 and not p.relocatable_device_code for p, _ in self._programs)
         for entity in self._survey.entities:
-            if entity.declaration.span.start in entity.rewrite.cuts:
+            if entity.is_cut:
                 continue
             if entity.role == "kernel":
                 kernels = (kernel for module in self._modules for kernel in module.kernels)
@@ -67,6 +69,9 @@ class Linker:
                 )
             elif entity.role in ("variable", "managed"):
                 write_twin(entity, self.variable_names, is_private)
+
+    def write_closures(self) -> None:
+        self._closures.write()
 
     def option_checks(self, file: File) -> list[str]:
         for program, module in self._programs:
@@ -105,6 +110,7 @@ class Linker:
                     rewrite.append_lines(translate_text(self._group, line) for line in lines)
 
     def _rows(self, table: Table, kernels: list[Kernel], variables: list[Global]) -> list[str]:
+        kernels = list(map(self._closures.named, kernels))
         problems = list(self._unnamed_types(kernels))
         try:
             if not problems:
@@ -132,21 +138,35 @@ class Linker:
         return has_stub and any(self._rewrite_of(path) is unit for path in kernel.units)
 
     def _has_twin(self, entry: Global) -> bool:
-        found = self._located(entry.variable.place)
-        return bool(entry.host_name and found and found[1].start not in found[0].cuts)
+        """A macro may declare it, under a name that is an argument or is put together."""
+        name = plain_name(entry)
+        declared = self._declarations_of(entry)
+        if not entry.host_name or declared:
+            return not all(entity.is_cut for entity in declared)
+        return name in self._group.formed or any(self._group.occurrences(name))
+
+    def _declarations_of(self, entry: Global) -> list[Entity]:
+        named = [entity for entity in self._variables_by_word.get(plain_name(entry), ()) if entry.host_name]
+        return [entity for entity in named if self._overlaps(entity, entry.variable.place)]
+
+    @cached_property
+    def _variables_by_word(self) -> dict[str, list[Entity]]:
+        found: dict[str, list[Entity]] = {}
+        for entity in self._survey.entities:
+            if entity.role in ("variable", "managed"):
+                for word in set(WORD.findall(entity.rewrite.code[entity.declaration.span])):
+                    found.setdefault(word, []).append(entity)
+        return found
 
     def _trusts_twin(self, entry: Global) -> bool:
         """Not where the value holds addresses, or may differ between nvcc's two passes."""
-        if holds_pointers(entry.variable.type) or self._passes_differ:
+        declared = self._declarations_of(entry)
+        if holds_pointers(entry.variable.type) or self._passes_differ or not declared:
             return False
         functions = {
             entity.plain_name for entity in self._survey.entities if entity.role in ("device", "both")
         }
-        return all(
-            functions.isdisjoint(entity.head_words)
-            for entity in self._survey.entities
-            if self._overlaps(entity, entry.variable.place)
-        )
+        return all(functions.isdisjoint(entity.head_words) for entity in declared)
 
     @cached_property
     def _passes_differ(self) -> bool:

@@ -50,7 +50,7 @@ def translate_text(group: Group, text: str) -> str:
 
 
 def translate_paste(group: Group, chain: Chain) -> None:
-    """The prefix is swapped where that is enough. Otherwise the helpers' file maps each name that is formed."""
+    """The prefix is swapped where that is enough. Otherwise the helpers' file maps each formed name."""
     rewrite, first = group.rewrites[chain.file], chain.words[0]
     ported = {name: translate_text(group, name) for name in chain.formed}
     for name in chain.formed:

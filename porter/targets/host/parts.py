@@ -16,7 +16,8 @@ _FOLDER = Path(__file__).parents[2] / "include" / "port"
 _NOT_CODE = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
 _MENTION = re.compile(r"(?<![\w.])(?<!->)(?<!std::)[A-Za-z_]\w*")
 _DECLARED = re.compile(
-    r"^(?:template <[^\n]*?>\s)?(?:#define (PORTER_\w+)|(?:struct|enum|using) (?:class |alignas\(\d+\) )?(\w+)"
+    r"^(?:template <[^\n]*?>\s)?"
+    r"(?:#define (PORTER_\w+)|(?:struct|enum|using) (?:class |alignas\(\d+\) )?(\w+)"
     r"|(?:\[\[noreturn\]\] )?(?:static|inline|constexpr|extern) [^\n]*?(\w+)(?:\(|\[\]| =|;))",
     re.MULTILINE,
 )

@@ -78,6 +78,7 @@ class _PortBuilder:
             cut_device_branches(rewrite)
         survey = Survey(group)
         linker = Linker(survey, self._tree, self._programs)
+        linker.write_closures()
         remove_device_code(survey, linker.variable_names, linker.needed_words())
         linker.write_stubs()
         launches = LaunchRules(survey)

@@ -1,7 +1,7 @@
 """Takes device code out of the host's text.
 
-A device function that host code still names, as a template argument for one, stays with a body that stops the
-program. Macros, classes and variables go only if nothing that stays mentions them.
+A device function that host code still names, perhaps as a template argument, stays with a body that stops
+the program. Macros, classes and variables go only if nothing that stays mentions them.
 """
 
 from __future__ import annotations
@@ -33,6 +33,10 @@ def remove_device_code(survey: Survey, variables: Collection[str], needed: Colle
     for entity in survey.entities:
         if entity.role == "shared":
             _cut_declaration(entity.rewrite, entity.declaration.span)
+        elif entity.role == "lambda" and survey.needs_device(entity.rewrite, entity.declaration.span):
+            assert entity.declaration.body
+            empty_body(entity.rewrite, entity.declaration.body)
+            entity.rewrite.insert(entity.declaration.body.end - 1, " porter::only_on_device(); ")
         elif entity.role == "kernel" and entity.declaration.body:
             empty_body(entity.rewrite, entity.declaration.body)
     for entity in functions:
@@ -95,7 +99,7 @@ def _cut_declaration(rewrite: Rewrite, span: Span) -> None:
 
 
 def _without_directives(code: Code, span: Span) -> Iterator[Span]:
-    """Macros outlive the code around them, and a conditional may begin or end outside it. Those lines stay."""
+    """Macros outlive the code around them, and a conditional may reach beyond it. Those lines stay."""
     inner = [line for line in code.directives if span.start <= line.start < span.end]
     kept = [line for line in inner if line.keyword in ("define", "undef")]
     defines = [line.start for line in kept]

@@ -31,7 +31,7 @@ def write_stub(entity: Entity, read: Sequence[Kernel]) -> None:
     elif read and not code.macro_at(body.start):
         name = read[0].source_name.rpartition("::")[2]
         own = (argument.name for argument in read[0].arguments if argument.kind in ("value", "pointer"))
-        arguments = [_as_written(argument, rewrite.group.words) for argument in own]
+        arguments = [as_written(argument, rewrite.group.words) for argument in own]
     else:
         message = "macros hide this kernel's name or parameters from its stub"
         rewrite.refuse(codes.UNREADABLE_KERNEL, Span(declaration.span.start, body.start), message)
@@ -48,7 +48,7 @@ def write_twin(entity: Entity, variables: Collection[str], is_private: bool) -> 
     code = rewrite.code
     words = entity.head_words
     if is_private and words.isdisjoint(("static", "extern", "const", "constexpr", "template", "inline")):
-        rewrite.insert(span.start, "static ")
+        rewrite.prepend(span.start, "static ")
     if entity.role != "managed":
         return
     declared = [
@@ -94,7 +94,7 @@ def _hides_parameters(entity: Entity, items: list[Span]) -> bool:
     return False
 
 
-def _as_written(name: str, words: Collection[str]) -> str:
+def as_written(name: str, words: Collection[str]) -> str:
     """Lowering renames the words that a target reserves."""
     return name if name in words else re.sub(r"_+\d*\Z|\d+\Z", "", name)
 

@@ -115,4 +115,5 @@ def _size_checks(kernel: Kernel) -> Iterator[str]:
     for spelled, argument in zip(kernel.parameter_types, kernel.arguments, strict=False):
         data = argument.type.to if isinstance(argument.type, Pointer) else argument.type
         if isinstance(data, Struct) and data.fields and not data.builtin:
-            yield f'static_assert(porter::data_size<{spelled}> == {data.size}, "the kernels have another layout");'
+            size = f"porter::data_size<{spelled}>"
+            yield f'static_assert({size} == {data.size}, "the kernels have another layout");'

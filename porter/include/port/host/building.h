@@ -34,6 +34,16 @@ template <class... Values> [[noreturn]] inline void stop(int status, const char*
 // The body of a device function that host code names, but may not call.
 [[noreturn]] inline void only_on_device() { stop(1, "host code called a function that runs on the device only"); }
 
+// Stands for a lambda whose code is with the kernels. It holds the captures, laid out as they are there.
+template <int number, size_t bytes, size_t alignment> struct Closure {
+    alignas(alignment) unsigned char captures[bytes];
+
+    template <size_t offset, size_t size, class Value> Closure with(const Value& value) {
+        static_assert(sizeof value == size, "the kernels capture a value of another type");
+        return __builtin_memcpy(captures + offset, (const void*)__builtin_addressof(value), size), *this;
+    }
+};
+
 // The size of a kernel's parameter, or of what it points to.
 template <class Parameter> constexpr size_t data_size = sizeof(std::remove_pointer_t<Parameter>);
 

@@ -53,6 +53,7 @@ template <class Symbol> inline const Variable* find_variable(const Symbol& symbo
         for (const Variable& variable : variables())
             if (address && (variable.twin == address || (variable.kind == Memory::managed && variable.storage == address)))
                 return &stored_variable(variable.name);
+    fputs("porter: a call was given a symbol that is not in the kernel table\n", stderr);
     return nullptr;
 }
 
@@ -60,7 +61,8 @@ template <class Symbol> inline const Variable* find_variable(const Symbol& symbo
 template <class Value> inline Value& managed(Value& twin) {
     Session session;
     const Variable* variable = find_variable(twin);
-    return variable ? *reinterpret_cast<Value*>(variable->storage) : twin;
+    if (!variable) stop(1, "translate again with the options of this build");
+    return *reinterpret_cast<Value*>(variable->storage);
 }
 
 // Calls `copy(address)`, if the bytes lie within the variable.

@@ -1,0 +1,92 @@
+"""Lambdas that host code passes to kernels. Each becomes a `porter::Closure` that holds its captures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from porter.frontends.code import Span
+from porter.ir.module import Kernel, Module
+from porter.ir.types import Place, Struct, size_of
+from porter.targets.host.context import WORD, Rewrite
+from porter.targets.host.stubs import as_written
+
+Locate = Callable[[Place | None], tuple[Rewrite, Span] | None]
+
+
+class Closures:
+    def __init__(self, modules: Sequence[Module], locate: Locate) -> None:
+        by_place: dict[tuple[Rewrite, Span], list[Struct]] = {}
+        for kernel in (kernel for module in modules for kernel in module.kernels):
+            for closure in _unnamed_structs(kernel):
+                found = _lambda_from(locate(closure.place))
+                if found and closure not in by_place.setdefault(found, []):
+                    by_place[found].append(closure)
+        # A lambda in a template has a type for each instantiation, which one text can't stand for.
+        self._places = {
+            closures[0]: found
+            for found, closures in by_place.items()
+            if len(closures) == 1 and _is_plain_lambda(*found, closures[0])
+        }
+        self._types = {
+            closure: f"porter::Closure<{number}, {closure.size}, {closure.alignment}>"
+            for number, closure in enumerate(self._places, 1)
+        }
+
+    def write(self) -> None:
+        for closure, (rewrite, span) in self._places.items():
+            words = set(WORD.findall(rewrite.group.expanded(rewrite.code[span])))
+            captures = "".join(
+                f".with<{field.offset}, {size_of(field.type)}>({as_written(field.name, words)})"
+                for field in closure.fields
+            )
+            rewrite.cut(span)
+            rewrite.insert(span.end, f"{self._types[closure]}(){captures}")
+
+    def named(self, kernel: Kernel) -> Kernel:
+        """The kernel with its closures' types spelled out, if they are all that had no name."""
+        closures = list(_unnamed_structs(kernel))
+        distinct = list(dict.fromkeys(closures))
+        is_all = len(closures) == kernel.parameter_types.count(None) and self._types.keys() >= set(closures)
+        if not is_all or len(distinct) != kernel.template_arguments.count(None):
+            return kernel
+        return replace(
+            kernel,
+            template_arguments=self._filled(kernel.template_arguments, distinct),
+            parameter_types=self._filled(kernel.parameter_types, closures),
+        )
+
+    def _filled(self, spellings: Sequence[str | None], closures: list[Struct]) -> tuple[str, ...]:
+        pending = iter(closures)
+        return tuple(self._types[next(pending)] if spelled is None else spelled for spelled in spellings)
+
+
+def _unnamed_structs(kernel: Kernel) -> Iterator[Struct]:
+    for spelled, argument in zip(kernel.parameter_types, kernel.arguments, strict=False):
+        if spelled is None and isinstance(argument.type, Struct):
+            yield argument.type
+
+
+def _lambda_from(found: tuple[Rewrite, Span] | None) -> tuple[Rewrite, Span] | None:
+    """From the place where it begins to the end of its body."""
+    if not found:
+        return None
+    rewrite, (start, _) = found
+    head = rewrite.code.match(r"[^;{]*\{", start)
+    body = rewrite.code.brackets_after(head.end() - 1, "{") if head else None
+    return (rewrite, Span(start, body.end)) if body else None
+
+
+def _is_plain_lambda(rewrite: Rewrite, span: Span, closure: Struct) -> bool:
+    """Whether the text is a whole lambda, whose captures are copies of variables that it names."""
+    text = rewrite.code[span]
+    expanded = rewrite.group.expanded(text)
+    captures = re.search(r"\[([^\]]*)\]", expanded if text[:1] != "[" else text)
+    words = set(WORD.findall(expanded))
+    return bool(
+        (text.startswith("[") or "{" not in rewrite.group.expanded(rewrite.code.after(span.start).text))
+        and captures
+        and not re.search(r"&|\w\s*[={(.]|\bthis\b", captures[1])
+        and all(as_written(field.name, words) in words for field in closure.fields)
+    )
