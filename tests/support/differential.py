@@ -43,7 +43,7 @@ _AS_BITS = {"float": "__float_as_uint({})", "double": "__double_as_longlong({})"
 
 
 class Case(NamedTuple):
-    """`kind` is integer, float, double, half or bfloat16. For the last two the expression gives one or two."""
+    """`kind` is integer, float, double, half or bfloat16. The last two come as bits, perhaps in pairs."""
 
     expression: str
     kind: str = "integer"

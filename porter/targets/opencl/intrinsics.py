@@ -28,6 +28,11 @@ class Rendering(NamedTuple):
     features: frozenset[str] = frozenset()
     warning: Diagnostic | None = None
 
+    @property
+    def is_unary(self) -> bool:
+        """Whether it is a cast or a prefix operator, applied to a primary expression."""
+        return _is_primary(re.sub(r"^[!*]?(\([^()]*\))?(?=[\w{])", "", self.template))
+
 
 def adapt(module: Module) -> None:
     """Rewrites the calls whose arguments differ in OpenCL. `find` expects that to be done."""
@@ -93,7 +98,8 @@ def _sine_assigned(node: n.Intrinsic) -> n.Expression:
 
 
 def _refusal(node: n.Intrinsic, *reasons: str) -> Unsupported:
-    call = f"{node.name}({', '.join(_spelled(argument.type) for argument in node.arguments)})"
+    types = ", ".join(_spelled(argument.type) for argument in node.arguments)
+    call = node.name if reasons else f"{node.name}({types})"
     message = ": ".join((f"`{call}` has no counterpart in OpenCL", *reasons))
     return Unsupported(device_codes.NO_COUNTERPART, message, node.place)
 
@@ -148,4 +154,4 @@ def _is_primary(template: str) -> bool:
         depth -= character == ")"
         outside += character * (depth == 0)
         depth += character == "("
-    return re.fullmatch(r"(\w+(\(\))?|\{\d\}(?=\.))(\.\w+)*", outside) is not None
+    return re.fullmatch(r"(\w+(\(\))?|\{\d\})(\.\w+)*", outside) is not None

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from opencl_kernels import Kernels, run_program, translate
 
@@ -30,7 +31,8 @@ __device__ void update(Cells* c, unsigned i) {
     atomicAdd(&c->pair, __floats2half2_rn(1, -2)); atomicAdd(c->lone + i % 2, __half(i % 4));
     atomicAdd(c->brain + i % 2, __nv_bfloat16(i % 2 + 1));
     unsigned short seen = 0, old;
-    do { old = seen; } while ((seen = atomicCAS(c->small + i % 2, old, (unsigned short)(old + 3 * i))) != old);
+    do { old = seen; }
+    while ((seen = atomicCAS(c->small + i % 2, old, (unsigned short)(old + 3 * i))) != old);
 }
 __global__ void count(Cells* out) {
     __shared__ Cells own;
@@ -184,6 +186,33 @@ def test_floats_need_no_double(tmp_path):
     assert "porter_atomic" not in kernels.text
 
 
+@pytest.mark.opencl
+def test_a_program_may_define_what_nvcc_has_built_in(tmp_path):
+    source = """#include <algorithm>
+    using namespace std;
+    int min(int, int) { return -1; }
+    __device__ int max(int, int) { return -2; }
+    __global__ void k(int* p) { p[0] = min(p[0], 3), p[1] = max(p[1], 3), p[2] = umin(p[2], 3); }"""
+    values = np.full(3, 9, np.int32)
+    Kernels(source, tmp_path).launch("k", 1, 1, values)
+    assert values.tolist() == [3, -2, 3]
+
+
+@pytest.mark.opencl
+def test_asynchronous_copies(tmp_path):
+    source = """#include <cuda_pipeline.h>
+    __global__ void k(int* p) {
+        __shared__ int tile[2];
+        __pipeline_memcpy_async(tile, p, 8, 4);
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        p[0] = tile[1], p[1] = tile[0];
+    }"""
+    values = np.array([5, 6], np.int32)
+    Kernels(source, tmp_path).launch("k", 1, 1, values)
+    assert values.tolist() == [0, 5]
+
+
 def test_what_opencl_lacks_is_reported(tmp_path):
     statements = {
         "*p = clock();": "P0550",
@@ -191,6 +220,7 @@ def test_what_opencl_lacks_is_reported(tmp_path):
         "int own = 0; *p = atomicAdd(&own, 1);": "P0550",
         "surf2Dwrite(1, t, 0, 0);": "P0550",
         "*p = tex2D<long>(t, 0, 0);": "P0550",
+        "wmma::fragment<wmma::accumulator, 16, 16, 16, float> c; wmma::fill_fragment(c, 0);": "P0550",
         "__threadfence();": "P0551",
         "__trap();": "P0551",
         'printf("%s", (char*)p);': "P0552",
@@ -199,9 +229,10 @@ def test_what_opencl_lacks_is_reported(tmp_path):
         'printf("%d %d", 1);': "P0552",
         'printf("%d", t);': "P0553",
     }
-    source = "__global__ void k(int* p, cudaTextureObject_t t) {\n" + "\n".join(statements) + "\n}"
+    opening = "#include <mma.h>\nusing namespace nvcuda; __global__ void k(int* p, cudaTextureObject_t t) {"
+    source = "\n".join([opening, *statements, "}"])
     found = translate(source, tmp_path, kernels_only=True).diagnostics
-    assert sorted((one.line, one.code) for one in found) == list(enumerate(statements.values(), 2))
+    assert sorted((one.line, one.code) for one in found) == list(enumerate(statements.values(), 3))
 
 
 def test_rows_use_each_argument_once_and_name_real_helpers():

@@ -19,7 +19,9 @@ _PREAMBLE = """
 #include <cuComplex.h>
 #include <math_constants.h>
 __device__ __half2 halves(unsigned w) { return {__ushort_as_half(w), __ushort_as_half(w >> 16)}; }
-__device__ __nv_bfloat162 brains(unsigned w) { return {__ushort_as_bfloat16(w), __ushort_as_bfloat16(w >> 16)}; }
+__device__ __nv_bfloat162 brains(unsigned w) {
+    return {__ushort_as_bfloat16(w), __ushort_as_bfloat16(w >> 16)};
+}
 __device__ unsigned bits(__half x) { return __half_as_ushort(x); }
 __device__ unsigned bits(__nv_bfloat16 x) { return __bfloat16_as_ushort(x); }
 __device__ unsigned bits(__half2 p) { return bits(p.x) | bits(p.y) << 16; }
@@ -48,7 +50,7 @@ _APPROXIMATE = re.compile(
     r"(__)?(a?(sin|cos|tan)(h|pi|2)?|exp(2|10|m1)?|log(2|10|1p)?|r?cbrt|r?sqrt|r?hypot|r?norm[34]d|pow|[lt]gamma"
     r"|erfc?(x|inv)?|normcdf(inv)?|[jy][01n]|cyl_bessel_i[01]|fdivide)f?"
 )
-_APPROXIMATE_16 = re.compile(r"h2?(sin|cos|tanh|exp|log|rsqrt).*")
+_APPROXIMATE_16 = re.compile(r"h2?(sin|cos|tanh|exp|log|rsqrt).*|.*_relu")  # which may give either zero
 _NEAR_ROOTS = re.compile(r"([jy][01n]|lgamma)f?")
 _TINY = {"float": 1e-38, "double": 1e-308}
 _NOT_COMPUTED = re.compile(

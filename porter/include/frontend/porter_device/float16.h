@@ -8,14 +8,14 @@
     PORTER_ANYWHERE PORTER_ONE(T value) { *this = convert(value); }
 #define PORTER_TO(T, convert) \
     PORTER_ANYWHERE operator T() const { return convert(*this); }
-#define PORTER_INTEGER(T, name)                                       \
-    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rn)(T);     \
-    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rz)(T);     \
-    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _ru)(T);     \
-    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rd)(T);     \
-    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_rn)(PORTER_ONE);     \
-    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_rz)(PORTER_ONE);     \
-    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_ru)(PORTER_ONE);     \
+#define PORTER_INTEGER(T, name)                                   \
+    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rn)(T); \
+    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rz)(T); \
+    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _ru)(T); \
+    PORTER_ANYWHERE PORTER_ONE PORTER_NAMED(__##name##2, _rd)(T); \
+    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_rn)(PORTER_ONE); \
+    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_rz)(PORTER_ONE); \
+    PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_ru)(PORTER_ONE); \
     PORTER_ANYWHERE T PORTER_NAMED(__, 2##name##_rd)(PORTER_ONE);
 
 struct PORTER_ONE;
@@ -121,10 +121,10 @@ PORTER_ANYWHERE PORTER_TWO __lowhigh2highlow(PORTER_TWO);
     __device__ PORTER_TWO __hfma2##suffix(PORTER_TWO, PORTER_TWO, PORTER_TWO);
 #define PORTER_ARITHMETIC(name) PORTER_BINARY(name, ) PORTER_BINARY(name, _rn) PORTER_BINARY(name, _sat)
 #define PORTER_FUNCTION(name) PORTER_UNARY(h##name, h2##name)
-#define PORTER_COMPARISON(name)                                         \
-    PORTER_ANYWHERE bool __h##name(PORTER_ONE, PORTER_ONE);             \
-    PORTER_ANYWHERE bool __hb##name##2(PORTER_TWO, PORTER_TWO);         \
-    PORTER_ANYWHERE PORTER_TWO __h##name##2(PORTER_TWO, PORTER_TWO);    \
+#define PORTER_COMPARISON(name)                                      \
+    PORTER_ANYWHERE bool __h##name(PORTER_ONE, PORTER_ONE);          \
+    PORTER_ANYWHERE bool __hb##name##2(PORTER_TWO, PORTER_TWO);      \
+    PORTER_ANYWHERE PORTER_TWO __h##name##2(PORTER_TWO, PORTER_TWO); \
     PORTER_ANYWHERE unsigned __h##name##2_mask(PORTER_TWO, PORTER_TWO);
 
 PORTER_ARITHMETIC(__hadd)
@@ -193,21 +193,21 @@ PORTER_SHUFFLE(__shfl_xor_sync, int)
 #define PORTER_OPERATOR(T, sign, function)                                                    \
     PORTER_ANYWHERE inline T operator sign(const T& a, const T& b) { return function(a, b); } \
     PORTER_ANYWHERE inline T& operator sign##=(T& a, const T& b) { return a = function(a, b); }
-#define PORTER_STEP(T, sign, function, one)                                     \
+#define PORTER_STEP(T, sign, function, one)                                        \
     PORTER_ANYWHERE inline T& operator sign(T& a) { return a = function(a, one); } \
-    PORTER_ANYWHERE inline T operator sign(T& a, int) {                         \
-        T before = a;                                                           \
-        a = function(a, one);                                                   \
-        return before;                                                          \
+    PORTER_ANYWHERE inline T operator sign(T& a, int) {                            \
+        T before = a;                                                              \
+        a = function(a, one);                                                      \
+        return before;                                                             \
     }
-#define PORTER_OPERATORS(T, count, divide, one)                                  \
-    PORTER_OPERATOR(T, +, __hadd##count)                                         \
-    PORTER_OPERATOR(T, -, __hsub##count)                                         \
-    PORTER_OPERATOR(T, *, __hmul##count)                                         \
-    PORTER_OPERATOR(T, /, divide)                                                \
-    PORTER_STEP(T, ++, __hadd##count, one)                                       \
-    PORTER_STEP(T, --, __hsub##count, one)                                       \
-    PORTER_ANYWHERE inline T operator+(const T& a) { return a; }                 \
+#define PORTER_OPERATORS(T, count, divide, one)                  \
+    PORTER_OPERATOR(T, +, __hadd##count)                         \
+    PORTER_OPERATOR(T, -, __hsub##count)                         \
+    PORTER_OPERATOR(T, *, __hmul##count)                         \
+    PORTER_OPERATOR(T, /, divide)                                \
+    PORTER_STEP(T, ++, __hadd##count, one)                       \
+    PORTER_STEP(T, --, __hsub##count, one)                       \
+    PORTER_ANYWHERE inline T operator+(const T& a) { return a; } \
     PORTER_ANYWHERE inline T operator-(const T& a) { return __hneg##count(a); }
 #define PORTER_RELATION(T, sign, function) \
     PORTER_ANYWHERE inline bool operator sign(const T& a, const T& b) { return function(a, b); }

@@ -101,10 +101,10 @@ __device__ unsigned __umulhi(unsigned, unsigned);
 __device__ long long __mul64hi(long long, long long);
 __device__ unsigned long long __umul64hi(unsigned long long, unsigned long long);
 
-#define PORTER_DOT(name, Left)                               \
-    __device__ int name(int, int, int);                      \
-    __device__ unsigned name(unsigned, unsigned, unsigned);  \
-    __device__ int name(Left, char4, int);                   \
+#define PORTER_DOT(name, Left)                              \
+    __device__ int name(int, int, int);                     \
+    __device__ unsigned name(unsigned, unsigned, unsigned); \
+    __device__ int name(Left, char4, int);                  \
     __device__ unsigned name(u##Left, uchar4, unsigned);
 PORTER_DOT(__dp4a, char4)
 PORTER_DOT(__dp2a_lo, short2)
@@ -156,14 +156,14 @@ PORTER_PACKED_SIGNS(__vsetlt)
     PORTER_ANYWHERE unsigned name##_s16x2(unsigned, unsigned, unsigned);      \
     PORTER_ANYWHERE unsigned name##_s16x2_relu(unsigned, unsigned, unsigned); \
     PORTER_ANYWHERE unsigned name##_u16x2(unsigned, unsigned, unsigned);
-#define PORTER_DYNAMIC(extreme)                                                                \
-    PORTER_CHAINED(__vi##extreme##3)                                                           \
-    PORTER_CHAINED(__viadd##extreme)                                                           \
-    PORTER_ANYWHERE int __vi##extreme##_s32_relu(int, int);                                    \
-    PORTER_ANYWHERE unsigned __vi##extreme##_s16x2_relu(unsigned, unsigned);                   \
-    PORTER_ANYWHERE int __vib##extreme##_s32(int, int, bool*);                                 \
-    PORTER_ANYWHERE unsigned __vib##extreme##_u32(unsigned, unsigned, bool*);                  \
-    PORTER_ANYWHERE unsigned __vib##extreme##_s16x2(unsigned, unsigned, bool*, bool*);         \
+#define PORTER_DYNAMIC(extreme)                                                        \
+    PORTER_CHAINED(__vi##extreme##3)                                                   \
+    PORTER_CHAINED(__viadd##extreme)                                                   \
+    PORTER_ANYWHERE int __vi##extreme##_s32_relu(int, int);                            \
+    PORTER_ANYWHERE unsigned __vi##extreme##_s16x2_relu(unsigned, unsigned);           \
+    PORTER_ANYWHERE int __vib##extreme##_s32(int, int, bool*);                         \
+    PORTER_ANYWHERE unsigned __vib##extreme##_u32(unsigned, unsigned, bool*);          \
+    PORTER_ANYWHERE unsigned __vib##extreme##_s16x2(unsigned, unsigned, bool*, bool*); \
     PORTER_ANYWHERE unsigned __vib##extreme##_u16x2(unsigned, unsigned, bool*, bool*);
 PORTER_DYNAMIC(max)
 PORTER_DYNAMIC(min)

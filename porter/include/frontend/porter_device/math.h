@@ -158,18 +158,23 @@ using ::abs;
 }
 
 // Mixed signs compare as unsigned, and mixed precisions as double.
-#define PORTER_MIXED(name, Narrow, Wide)                                                 \
-    PORTER_ANYWHERE Narrow name(Narrow, Narrow);                                         \
-    PORTER_ANYWHERE Wide name(Wide, Wide);                                               \
-    PORTER_ANYWHERE inline Wide name(Narrow a, Wide b) { return name((Wide)a, b); }      \
+#define PORTER_MIXED(name, Narrow, Wide)                                            \
+    PORTER_ANYWHERE Wide name(Wide, Wide);                                          \
+    PORTER_ANYWHERE inline Wide name(Narrow a, Wide b) { return name((Wide)a, b); } \
     PORTER_ANYWHERE inline Wide name(Wide a, Narrow b) { return name(a, (Wide)b); }
-#define PORTER_EXTREME(name)                                       \
-    PORTER_MIXED(name, int, unsigned)                              \
-    PORTER_MIXED(name, long, unsigned long)                        \
-    PORTER_MIXED(name, long long, unsigned long long)              \
-    PORTER_MIXED(name, float, double)                              \
-    PORTER_ANYWHERE unsigned u##name(unsigned, unsigned);          \
-    PORTER_ANYWHERE long long ll##name(long long, long long);      \
-    PORTER_ANYWHERE unsigned long long ull##name(unsigned long long, unsigned long long);
+// nvcc lets a program define some of these for itself. A template gives way to such a definition.
+#define PORTER_YIELDING(name, T) template <int = 0> PORTER_ANYWHERE T name(T, T);
+#define PORTER_EXTREME(name)                              \
+    PORTER_YIELDING(name, int)                            \
+    PORTER_YIELDING(u##name, unsigned)                    \
+    PORTER_YIELDING(ll##name, long long)                  \
+    PORTER_YIELDING(ull##name, unsigned long long)        \
+    PORTER_ANYWHERE long name(long, long);                \
+    PORTER_ANYWHERE long long name(long long, long long); \
+    PORTER_ANYWHERE float name(float, float);             \
+    PORTER_MIXED(name, int, unsigned)                     \
+    PORTER_MIXED(name, long, unsigned long)               \
+    PORTER_MIXED(name, long long, unsigned long long)     \
+    PORTER_MIXED(name, float, double)
 PORTER_EXTREME(min)
 PORTER_EXTREME(max)

@@ -28,12 +28,12 @@ template <class T> __device__ void tex3D(T* out, cudaTextureObject_t texture, fl
 
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
-#define PORTER_SURFACE(name, ...)                                                                      \
-    template <class T>                                                                                 \
-    __device__ T name##read(cudaSurfaceObject_t, __VA_ARGS__, int = cudaBoundaryModeTrap);             \
-    template <class T>                                                                                 \
-    __device__ void name##read(T*, cudaSurfaceObject_t, __VA_ARGS__, int = cudaBoundaryModeTrap);      \
-    template <class T>                                                                                 \
+#define PORTER_SURFACE(name, ...)                                                                 \
+    template <class T>                                                                            \
+    __device__ T name##read(cudaSurfaceObject_t, __VA_ARGS__, int = cudaBoundaryModeTrap);        \
+    template <class T>                                                                            \
+    __device__ void name##read(T*, cudaSurfaceObject_t, __VA_ARGS__, int = cudaBoundaryModeTrap); \
+    template <class T>                                                                            \
     __device__ void name##write(T, cudaSurfaceObject_t, __VA_ARGS__, int = cudaBoundaryModeTrap);
 PORTER_SURFACE(surf1D, int)
 PORTER_SURFACE(surf2D, int, int)

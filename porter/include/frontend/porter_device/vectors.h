@@ -7,19 +7,19 @@
     };                                     \
     PORTER_ANYWHERE inline name make_##name(T x, T y, T z, T w) { return {x, y, z, w}; }
 
-#define PORTER_VECTORS(name, T)                                                            \
-    struct name##1 {                                                                       \
-        T x;                                                                               \
-    };                                                                                     \
-    struct __align__(2 * sizeof(T)) name##2 {                                              \
-        T x, y;                                                                            \
-    };                                                                                     \
-    struct name##3 {                                                                       \
-        T x, y, z;                                                                         \
-    };                                                                                     \
-    PORTER_ANYWHERE inline name##1 make_##name##1(T x) { return {x}; }                     \
-    PORTER_ANYWHERE inline name##2 make_##name##2(T x, T y) { return {x, y}; }             \
-    PORTER_ANYWHERE inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }     \
+#define PORTER_VECTORS(name, T)                                                        \
+    struct name##1 {                                                                   \
+        T x;                                                                           \
+    };                                                                                 \
+    struct __align__(2 * sizeof(T)) name##2 {                                          \
+        T x, y;                                                                        \
+    };                                                                                 \
+    struct name##3 {                                                                   \
+        T x, y, z;                                                                     \
+    };                                                                                 \
+    PORTER_ANYWHERE inline name##1 make_##name##1(T x) { return {x}; }                 \
+    PORTER_ANYWHERE inline name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+    PORTER_ANYWHERE inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
     PORTER_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
 
 #define PORTER_WIDE_VECTORS(name, T)   \

@@ -126,7 +126,7 @@ static porter_FORMAT2 porter_unit_FORMAT2(porter_FORMAT2 pair) {
 }
 
 static porter_FORMAT porter_relu_FORMAT(porter_FORMAT x) {
-    return (porter_FORMAT){x.bits > 0x8000 ? 0 : x.bits};
+    return (porter_FORMAT){x.bits < 0x8000 ? x.bits : 0};
 }
 
 static porter_FORMAT2 porter_relu_FORMAT2(porter_FORMAT2 pair) {
