@@ -12,14 +12,25 @@ __device__ void __porter_sync_grid();
 namespace cooperative_groups {
 namespace details {
 
-__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
-__device__ inline unsigned rank_in_block() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+__device__ inline unsigned rank_among(unsigned lanes) {
+    unsigned below = (1u << __porter_lane()) - 1;
+    return __popc(lanes & below);
 }
-__device__ inline unsigned rank_among(unsigned lanes) { return __popc(lanes & ((1u << __porter_lane()) - 1)); }
 
-__device__ inline unsigned tile_start(unsigned size) { return __porter_lane() & ~(size - 1); }
-__device__ inline unsigned tile_lanes(unsigned size) { return 0xffffffffu >> (32 - size) << tile_start(size); }
+__device__ inline unsigned tile_lanes(unsigned size) {
+    unsigned first = __porter_lane() / size * size;
+    return 0xffffffffu >> (32 - size) << first;
+}
+
+// The lanes of the caller's tile, and a set of them as a set of ranks.
+template <unsigned Size> struct Tile {
+    __device__ static unsigned lanes() { return tile_lanes(Size); }
+    __device__ static unsigned ranks(unsigned chosen) { return chosen >> __porter_lane() / Size * Size; }
+};
+template <> struct Tile<32> {
+    __device__ static unsigned lanes() { return 0xffffffffu; }
+    __device__ static unsigned ranks(unsigned chosen) { return chosen; }
+};
 
 __device__ inline unsigned lane_of_rank(unsigned lanes, unsigned rank) {
     for (; rank > 0; rank--) lanes &= lanes - 1;
@@ -42,38 +53,41 @@ __device__ inline unsigned part_of(unsigned lanes, unsigned size) {
     return part;
 }
 
+// Ports ignore the mask of a shuffle or of __syncwarp, since all lanes arrive together.
+constexpr unsigned whichever_lanes = 0;
+
 // Numbers go through the warp's own shuffles, and anything else word by word.
 template <class T> struct Shuffles {
-    __device__ static T from(unsigned lanes, T value, unsigned source, unsigned width) {
+    __device__ static T shuffle(T value, unsigned source, unsigned width) {
         unsigned words[(sizeof(T) + 3) / 4] = {};
         __builtin_memcpy(words, &value, sizeof(T));
-        for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = __shfl_sync(lanes, words[i], source, width);
+        for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = __shfl_sync(whichever_lanes, words[i], source, width);
         __builtin_memcpy(&value, words, sizeof(T));
         return value;
     }
-    __device__ static T up(unsigned lanes, T value, unsigned by, unsigned width) {
+    __device__ static T shuffle_up(T value, unsigned by, unsigned width) {
         unsigned rank = __porter_lane() % width;
-        return from(lanes, value, by <= rank ? rank - by : rank, width);
+        return shuffle(value, by <= rank ? rank - by : rank, width);
     }
-    __device__ static T down(unsigned lanes, T value, unsigned by, unsigned width) {
+    __device__ static T shuffle_down(T value, unsigned by, unsigned width) {
         unsigned rank = __porter_lane() % width;
-        return from(lanes, value, by < width - rank ? rank + by : rank, width);
+        return shuffle(value, by < width - rank ? rank + by : rank, width);
     }
-    __device__ static T across(unsigned lanes, T value, unsigned bits, unsigned width) {
-        return from(lanes, value, __porter_lane() ^ (bits < width ? bits : 0), width);
+    __device__ static T shuffle_xor(T value, unsigned bits, unsigned width) {
+        return shuffle(value, __porter_lane() ^ (bits < width ? bits : 0), width);
     }
 };
 
 #define PORTER_SHUFFLE(T, name, function)                                               \
-    __device__ static T name(unsigned lanes, T value, unsigned operand, unsigned width) { \
-        return function(lanes, value, operand, width);                                  \
+    __device__ static T name(T value, unsigned operand, unsigned width) { \
+        return function(whichever_lanes, value, operand, width);                                  \
     }
 #define PORTER_SHUFFLES(T)                          \
     template <> struct Shuffles<T> {                \
-        PORTER_SHUFFLE(T, from, __shfl_sync)        \
-        PORTER_SHUFFLE(T, up, __shfl_up_sync)       \
-        PORTER_SHUFFLE(T, down, __shfl_down_sync)   \
-        PORTER_SHUFFLE(T, across, __shfl_xor_sync)  \
+        PORTER_SHUFFLE(T, shuffle, __shfl_sync)        \
+        PORTER_SHUFFLE(T, shuffle_up, __shfl_up_sync)       \
+        PORTER_SHUFFLE(T, shuffle_down, __shfl_down_sync)   \
+        PORTER_SHUFFLE(T, shuffle_xor, __shfl_xor_sync)  \
     };
 PORTER_SHUFFLES(bool)
 PORTER_SHUFFLES(int)
@@ -94,22 +108,25 @@ struct thread_group {
     unsigned width;  // of a tile; 0 for the block, and 32 for any other set of lanes
     unsigned lanes;  // in a set that is no tile, else 0
 
-    __device__ unsigned num_threads() const { return lanes ? __popc(lanes) : width ? width : details::block_size(); }
+    __device__ unsigned num_threads() const {
+        if (lanes) return __popc(lanes);
+        return width ? width : __porter_thread_count();
+    }
     __device__ unsigned size() const { return num_threads(); }
     __device__ unsigned thread_rank() const {
-        return lanes ? details::rank_among(lanes) : details::rank_in_block() % size();
+        return lanes ? details::rank_among(lanes) : __porter_thread_rank() % size();
     }
     __device__ void sync() const {
         if (width == 0) __syncthreads();
-        else __syncwarp(lanes ? lanes : details::tile_lanes(width));
+        else __syncwarp(details::whichever_lanes);
     }
 };
 
 struct thread_block {
     __device__ static void sync() { __syncthreads(); }
-    __device__ static unsigned size() { return details::block_size(); }
-    __device__ static unsigned num_threads() { return details::block_size(); }
-    __device__ static unsigned thread_rank() { return details::rank_in_block(); }
+    __device__ static unsigned size() { return __porter_thread_count(); }
+    __device__ static unsigned num_threads() { return __porter_thread_count(); }
+    __device__ static unsigned thread_rank() { return __porter_thread_rank(); }
     __device__ static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
     __device__ static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
     __device__ static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
@@ -121,13 +138,13 @@ struct grid_group {
     __device__ static bool is_valid() { return true; }
     __device__ static void sync() { __porter_sync_grid(); }
     __device__ static unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
-    __device__ static unsigned long long num_threads() { return num_blocks() * details::block_size(); }
+    __device__ static unsigned long long num_threads() { return num_blocks() * __porter_thread_count(); }
     __device__ static unsigned long long size() { return num_threads(); }
     __device__ static unsigned long long block_rank() {
         return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     }
     __device__ static unsigned long long thread_rank() {
-        return block_rank() * details::block_size() + details::rank_in_block();
+        return block_rank() * __porter_thread_count() + __porter_thread_rank();
     }
     __device__ static dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
     __device__ static dim3 group_dim() { return dim_blocks(); }
@@ -153,7 +170,7 @@ struct coalesced_group {
     __device__ operator thread_group() const { return {32, lanes}; }
 
     template <class T> __device__ T shfl(T value, unsigned rank) const {
-        return details::Shuffles<T>::from(lanes, value, details::lane_of_rank(lanes, rank % size()), 32);
+        return details::Shuffles<T>::shuffle(value, details::lane_of_rank(lanes, rank % size()), 32);
     }
     template <class T> __device__ T shfl_up(T value, unsigned by) const {
         unsigned rank = thread_rank();
@@ -184,33 +201,33 @@ template <unsigned Size> struct thread_block_tile<Size, void> {
     __device__ static constexpr unsigned size() { return Size; }
     __device__ static constexpr unsigned num_threads() { return Size; }
     __device__ static unsigned thread_rank() { return __porter_lane() % Size; }
-    __device__ unsigned meta_group_rank() const { return details::rank_in_block() % parent_size / Size; }
+    __device__ unsigned meta_group_rank() const { return __porter_thread_rank() % parent_size / Size; }
     __device__ unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
-    __device__ static unsigned lanes() { return Size == 32 ? 0xffffffffu : details::tile_lanes(Size); }
+    __device__ static unsigned lanes() { return details::Tile<Size>::lanes(); }
     __device__ static void sync() { __syncwarp(lanes()); }
     __device__ operator thread_group() const { return {Size, 0}; }
 
     template <class T> __device__ static T shfl(T value, unsigned rank) {
-        return details::Shuffles<T>::from(lanes(), value, rank, Size);
+        return details::Shuffles<T>::shuffle(value, rank, Size);
     }
     template <class T> __device__ static T shfl_up(T value, unsigned by) {
-        return details::Shuffles<T>::up(lanes(), value, by, Size);
+        return details::Shuffles<T>::shuffle_up(value, by, Size);
     }
     template <class T> __device__ static T shfl_down(T value, unsigned by) {
-        return details::Shuffles<T>::down(lanes(), value, by, Size);
+        return details::Shuffles<T>::shuffle_down(value, by, Size);
     }
     template <class T> __device__ static T shfl_xor(T value, unsigned bits) {
-        return details::Shuffles<T>::across(lanes(), value, bits, Size);
+        return details::Shuffles<T>::shuffle_xor(value, bits, Size);
     }
 
     __device__ static int any(int predicate) { return __any_sync(lanes(), predicate); }
     __device__ static int all(int predicate) { return __all_sync(lanes(), predicate); }
-    __device__ static unsigned ballot(int predicate) { return __ballot_sync(lanes(), predicate) >> details::tile_start(Size); }
+    __device__ static unsigned ballot(int predicate) { return details::Tile<Size>::ranks(__ballot_sync(lanes(), predicate)); }
     template <class T> __device__ static unsigned match_any(T value) {
-        return __match_any_sync(lanes(), value) >> details::tile_start(Size);
+        return details::Tile<Size>::ranks(__match_any_sync(lanes(), value));
     }
     template <class T> __device__ static unsigned match_all(T value, int& agreed) {
-        return __match_all_sync(lanes(), value, &agreed) >> details::tile_start(Size);
+        return details::Tile<Size>::ranks(__match_all_sync(lanes(), value, &agreed));
     }
 };
 

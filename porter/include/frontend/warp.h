@@ -6,9 +6,13 @@ __device__ int __syncthreads_count(int predicate);
 __device__ int __syncthreads_and(int predicate);
 __device__ int __syncthreads_or(int predicate);
 
+// By linear thread id: the place in the warp and in the block, and the block's size.
+__device__ unsigned __porter_lane();
+__device__ unsigned __porter_thread_rank();
+__device__ unsigned __porter_thread_count();
+
 __device__ void __syncwarp(unsigned mask = 0xffffffffu);
 __device__ unsigned __activemask();
-__device__ unsigned __porter_lane();
 
 __device__ unsigned __ballot_sync(unsigned mask, int predicate);
 __device__ int __any_sync(unsigned mask, int predicate);

@@ -16,7 +16,7 @@ from porter.passes.building import binary
 from porter.passes.convergence import codes
 from porter.passes.convergence import meetings as m
 from porter.passes.convergence.branches import warn_of_split_meetings
-from porter.passes.convergence.building import constant_value
+from porter.passes.convergence.building import as_truth, constant_value
 from porter.passes.convergence.jumps import remove_gotos
 from porter.passes.convergence.lockstep import keep_in_step
 from porter.passes.convergence.planning import Context, make_plans, update_plans
@@ -89,6 +89,8 @@ def _simplify_masks(module: Module) -> dict[n.Intrinsic, object]:
     keys: dict[n.Intrinsic, object] = {}
 
     def simplified(node: n.Expression) -> n.Expression:
+        if isinstance(node, n.Intrinsic) and node.name in m.WARP_VOTES | m.BLOCK_VOTES:
+            node.arguments[-1] = as_truth(node.arguments[-1])
         if not isinstance(node, n.Intrinsic) or node.name not in m.WITH_MASK:
             return node
         mask = node.arguments[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from porter.ir import nodes as n
-from porter.ir.types import BOOL, Array, Scalar, Struct, Type
+from porter.ir.types import BOOL, Array, Scalar, Struct, Type, size_of
 from porter.passes.building import use
 
 _Statement = TypeVar("_Statement", bound=n.Statement)
@@ -43,9 +43,16 @@ def constant_value(expression: n.Expression) -> int | float | None:
     return None
 
 
+def _is_integer(type_: Type) -> bool:
+    return isinstance(type_, Scalar) and type_.kind != "float"
+
+
 def as_truth(expression: n.Expression) -> n.Expression:
-    if isinstance(expression, n.Convert) and expression.operand.type == BOOL:
-        return expression.operand
+    """Without the conversions that keep zero apart from all else."""
+    while isinstance(expression, n.Convert) and _is_integer(inner := expression.operand.type):
+        if size_of(inner) > size_of(expression.type):
+            break
+        expression = expression.operand
     return expression if expression.type == BOOL else n.Convert(BOOL, expression)
 
 

@@ -12,7 +12,7 @@ from porter.passes.convergence.building import constant_value
 from porter.passes.convergence.meetings import MEETINGS
 
 _IMPURE = ("tex", "surf", "clock", "printf", "rand", "malloc")
-COORDINATES = ("threadIdx.", "blockIdx.", "blockDim.", "gridDim.", "__porter_lane")
+COORDINATES = ("threadIdx.", "blockIdx.", "blockDim.", "gridDim.", "__porter_lane", "__porter_thread_")
 
 
 def whole_of(lvalue: n.Expression) -> n.Expression:

@@ -42,9 +42,10 @@ class Remover:
             # Shared variables belong at the top of a kernel, and a `goto` may pass a bare declaration.
             lifted = [other for other in rest if isinstance(other, n.Declare) and self._is_lifted(other)]
             rest = [other for other in rest if other not in lifted]
+            rest = self.remove(rest, is_read_later=is_read_later)
             changed = self._change(statement, is_read_later=is_read_later or bool(rest))
             if rest:
-                changed.append(when(use(self.flag), self.remove(rest, is_read_later=is_read_later)))
+                changed.append(when(use(self.flag), rest))
             return [*statements[:index], *lifted, *changed]
         return statements
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from porter.ir import nodes as n
-from porter.ir.types import BOOL, INT32, UINT32, Array, Void
+from porter.ir.types import BOOL, UINT32, Array, Void
 from porter.ir.walking import walk
 from porter.passes.building import use
 from porter.passes.convergence import meetings as m
@@ -19,6 +19,7 @@ from porter.passes.convergence.building import (
 )
 from porter.passes.convergence.effects import mentioned
 from porter.passes.convergence.planning import Context
+from porter.passes.convergence.rejoining import mark_rejoins
 
 
 def predicate(function: n.Function, context: Context) -> None:
@@ -30,6 +31,7 @@ def predicate(function: n.Function, context: Context) -> None:
         function.parameters.append(flag)
     if not flag and not plan.divergent:
         return
+    mark_rejoins(function, context.meetings)
     last = function.body.statements[-1]
     if not isinstance(function.result, Void) and not isinstance(last, n.Return):
         function.body.statements.append(n.Return(zero(function.result)))
@@ -67,6 +69,7 @@ class _Predicator:
         self.function, self.context, self.plan = function, context, context.plans[function]
         self.declared_under: dict[n.Variable, n.Variable | None] = {}
         self.exposed: set[n.Variable] = set()  # what idle threads read
+        self._has_active = any(variable.name == "active" for variable in mentioned(function.body))
 
     def block(self, block: n.Block, flag: n.Variable | None) -> None:
         if block in self.plan.holders:
@@ -150,7 +153,8 @@ class _Predicator:
         if isinstance(own, Flag) and (own is flag or self.declared_under.get(own, own) is flag):
             taken = own
         else:
-            taken = Flag("taken" if flag else "active", BOOL)
+            taken = Flag("taken" if flag or self._has_active else "active", BOOL)
+            self._has_active = True
             out.append(n.Declare(taken, both(use(flag), condition) if flag else condition))
         out += self._branch(then, taken)
         if otherwise:
@@ -206,14 +210,10 @@ class _Predicator:
                 vote = n.Binary(BOOL, "||", negated(use(flag)), vote)
             else:
                 vote = both(use(flag), vote)
-            arguments[-1] = n.Convert(arguments[-1].type, vote)
+            arguments[-1] = vote
         elif node.name == "__activemask":
-            node.name, node.arguments = "__ballot_sync", [m.all_lanes(), _as_vote(flag)]
+            node.name, node.arguments = "__ballot_sync", [m.all_lanes(), use(flag)]
         elif node.name in m.WITH_MASK:
             self._guard_arguments(node, flag, but=None)
             if node.name in m.OVER_LANES:
-                arguments[0] = n.Intrinsic(UINT32, "__ballot_sync", [arguments[0], _as_vote(flag)])
-
-
-def _as_vote(flag: n.Variable) -> n.Expression:
-    return n.Convert(INT32, use(flag))
+                arguments[0] = n.Intrinsic(UINT32, "__ballot_sync", [arguments[0], use(flag)])

@@ -166,6 +166,7 @@ class _Reshaper:
     def _with_vote(self, loop: n.Loop) -> list[n.Statement]:
         """Threads that have left the loop idle in it, until all have."""
         flag = Flag("looping", BOOL)
+        jumps.remove_continues(loop)
         if loop not in self.plan.harmless_steps:
             _move_step_into_body(loop)
         _remove_breaks(loop, flag)
@@ -233,11 +234,17 @@ def _as_branches(switch: n.Switch) -> list[n.Statement]:
         flag = Flag("in_case", BOOL)
         ways_in = [*falling, *map(selects, labels)]
         out.append(in_place_of(labels[0], n.Declare(flag, reduce(_either, ways_in))))
+        statements = [inner for outer in statements for inner in _opened(outer)]
         falls = not statements or not isinstance(statements[-1], jumps.Jump)
         breaks = [jump for jump in jumps.jumps_out_of(n.Block(statements)) if isinstance(jump, n.Break)]
         out.append(when(use(flag), jumps.Remover(breaks, flag).remove(statements, is_read_later=falls)))
         falling = [use(flag)] if falls else []
     return out
+
+
+def _opened(statement: n.Statement) -> list[n.Statement]:
+    is_bare = isinstance(statement, n.Block) and not (statement.comments or statement.closing_comments)
+    return statement.statements if isinstance(statement, n.Block) and is_bare else [statement]
 
 
 def _either(left: n.Expression, right: n.Expression) -> n.Expression:

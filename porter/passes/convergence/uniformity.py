@@ -12,6 +12,8 @@ from porter.passes.convergence import effects as e
 from porter.passes.convergence.building import Flag, constant_value
 from porter.passes.convergence.meetings import OF_BLOCK, OF_WARP, SHUFFLES
 
+_OWN_COORDINATES = ("threadIdx.x", "__porter_lane", "__porter_thread_rank")
+
 
 class Level(IntEnum):
     """Only `BLOCK` is proved, and only it spares code from being restructured. The rest guide warnings."""
@@ -80,7 +82,7 @@ class Sources:
             case n.Intrinsic(name="__ldg", arguments=[pointer]):
                 return self._of_load(pointer)
             case n.Intrinsic(name=name):
-                is_uniform = e.is_pure(node) and not name.startswith(("threadIdx.", "__porter_lane"))
+                is_uniform = e.is_pure(node) and name not in _OWN_COORDINATES
                 return Level.BLOCK if is_uniform else Level.THREAD
             case n.Dereference(pointer=pointer) | n.Index(base=pointer):
                 return self._of_load(pointer)

@@ -1,5 +1,6 @@
 // Barriers and warp functions. A warp is 32 work-items with consecutive linear ids. Every work-item of the
-// group must reach each of these; `scratch` has a word for each, counted in whole warps.
+// group must reach each of these; `scratch` has a word for each, counted in whole warps. They have no
+// branch beside a barrier, since PoCL 3.1 often compiles that wrongly.
 
 // PORTER_SUBGROUPS makes each warp a sub-group. It needs cl_intel_subgroups, and work-groups that are
 // one-dimensional or a multiple of 32 wide. Without it, warps exchange values through local memory.
@@ -15,11 +16,10 @@ uint porter_thread_rank(void) {
 
 uint porter_lane(void) { return porter_thread_rank() % 32; }
 
+uint porter_thread_count(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
 // The last warp of a work-group may have fewer than 32.
-uint porter_lane_count(void) {
-    uint threads = get_local_size(0) * get_local_size(1) * get_local_size(2);
-    return min(threads - porter_thread_rank() / 32 * 32, 32u);
-}
+uint porter_lane_count(void) { return min(porter_thread_count() - porter_thread_rank() / 32 * 32, 32u); }
 
 uint porter_all_lanes(void) { return 0xffffffffu >> (32 - porter_lane_count()); }
 
@@ -31,11 +31,18 @@ void porter_sync_warp(void) {
 #endif
 }
 
+// PoCL can lose work-items that come by different paths to the end of a loop or branch with a barrier in it.
+void porter_rejoin(void) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
 // A barrier that returns the number of work-items for which the predicate holds.
 int porter_barrier_count(bool predicate, local uint *scratch) {
-    if (porter_thread_rank() == 0) *scratch = 0;
+    scratch[porter_thread_rank()] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (predicate) atomic_inc(scratch);
+    atomic_add(scratch, predicate);
     barrier(CLK_LOCAL_MEM_FENCE);
     int count = *scratch;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,9 +72,9 @@ uint porter_ballot(uint lanes, bool predicate, local uint *scratch) {
     return lanes & sub_group_reduce_add(own);
 #else
     local uint *votes = scratch + porter_thread_rank() / 32;
-    if (porter_lane() == 0) *votes = 0;
+    scratch[porter_thread_rank()] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (predicate) atomic_or(votes, own);
+    atomic_or(votes, own);
     barrier(CLK_LOCAL_MEM_FENCE);
     lanes &= *votes;
     barrier(CLK_LOCAL_MEM_FENCE);
