@@ -133,3 +133,11 @@ def is_repeatable(expression: Expression) -> bool:
     """Whether evaluating it twice, or not at all, makes no difference."""
     acting = (nodes.Assign, nodes.Step, nodes.Call, nodes.Intrinsic, nodes.Construct, nodes.IndirectCall)
     return not any(isinstance(node, acting) for node in walk(expression))
+
+
+def counting_loop(count: int) -> tuple[nodes.Loop, nodes.Variable]:
+    """A loop with an empty body, and the variable that counts from zero."""
+    index = nodes.Variable("index", INT32)
+    condition = nodes.Binary(BOOL, "<", use(index), nodes.Literal(INT32, count))
+    step = nodes.Step(INT32, "++", use(index))
+    return nodes.Loop("for", condition, nodes.Block(), [nodes.Declare(index, zero(INT32))], step), index

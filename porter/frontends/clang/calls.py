@@ -104,7 +104,7 @@ def _method_call(scope: Scope, cursor: Cursor, named: Cursor) -> Expression:
     if is_operator:
         target, given = conversions.bound(scope, given[0]), given[1:]
     else:
-        target = members.object_of(scope, named)
+        target = conversions.object_of(scope, named)
     target = members.part_of(scope, building.lvalue(target), scope.types.struct(owner))
     if method.kind == Decl.DESTRUCTOR:
         if scope.classes.needs_destruction(owner):

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from porter.frontends.clang.cursors import ClangType, Cursor
-from porter.frontends.clang.kinds import Decl, Stmt, Types
+from porter.frontends.clang.kinds import Decl, Expr, Stmt, Types
 from porter.frontends.clang.native import call
 
 _PUBLIC = 1
@@ -26,6 +26,13 @@ def default_initializer(field: Cursor) -> Cursor | None:
     if field.operands and field.printed(with_initializer=True) != field.printed():
         return field.operands[-1]
     return None
+
+
+def lambda_of(closure: Cursor) -> Cursor | None:
+    """The expression that has this type, if it is in a function or a class."""
+    outers = (outer for outer in closure.ancestors() if outer.kind not in (Decl.NAMESPACE, Decl.LINKAGE))
+    expressions = (expression for outer in outers for expression in outer.descendants((Expr.LAMBDA,)))
+    return next((one for one in expressions if one.type.declaration.key == closure.key), None)
 
 
 def is_copying(constructor: Cursor) -> bool:

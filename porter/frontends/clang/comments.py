@@ -34,9 +34,9 @@ def between(sources: Sources, span: Place) -> Gap:
         elif file.is_library:
             continue
         elif piece["comment"] and ending and ending.start(1) == piece.start():
-            trailing = _decoded(piece["comment"])
+            trailing = file.decode(piece["comment"])
         elif piece["comment"]:
-            comments.append(_decoded(piece["comment"]))
+            comments.append(file.decode(piece["comment"]))
         elif piece["blank"] and comments[-1:] != [""]:
             comments.append("")
     return Gap(trailing, tuple(comments), word)
@@ -55,7 +55,7 @@ def after(sources: Sources, place: Place | None) -> str:
     if place is None or sources.file_of(place).is_library:
         return ""
     ending = _TRAILING.match(sources.file_of(place).content, place.end)
-    return _decoded(ending[1]) if ending else ""
+    return sources.file_of(place).decode(ending[1]) if ending else ""
 
 
 def before(sources: Sources, place: Place | None) -> tuple[str, ...]:
@@ -76,15 +76,10 @@ def before(sources: Sources, place: Place | None) -> tuple[str, ...]:
             line = text[start:end].strip()
         if not (re.fullmatch(COMMENT, line, re.DOTALL) and b"*/" not in line[:-2]):
             break
-        found.append(_decoded(line))
+        found.append(sources.file_of(place).decode(line))
         end = start
     return tuple(reversed(found))
 
 
 def around(sources: Sources, place: Place | None) -> tuple[str, ...]:
     return tuple(filter(None, (*before(sources, place), after(sources, place))))
-
-
-def _decoded(comment: bytes) -> str:
-    """A backslash at the end would swallow whatever line is printed next."""
-    return comment.decode(errors="replace").replace("\r", "").rstrip("\\ \t\n")

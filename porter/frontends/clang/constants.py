@@ -7,7 +7,7 @@ import re
 from porter.frontends.clang import comments
 from porter.frontends.clang.codes import unsupported
 from porter.frontends.clang.cursors import Cursor
-from porter.frontends.clang.kinds import Expr
+from porter.frontends.clang.kinds import Expr, Types
 from porter.frontends.clang.scope import Scope
 from porter.frontends.clang.sources import COMMENT, Sources, closing
 from porter.ir import nodes
@@ -44,7 +44,9 @@ def read_number(scope: Scope, cursor: Cursor) -> Expression:
     if cursor.kind == Expr.SIZEOF:
         text = scope.sources.text(scope.sources.place(cursor)).decode(errors="replace")
         spelling = text if re.fullmatch(r"sizeof ?\([\w *]+\)", text) else None
-    literal = folded(cursor, scope.types.read(cursor.type), spelling)
+    if spelling and cursor.type.kind == Types.LONG_DOUBLE:
+        spelling = spelling.rstrip("lL")
+    literal = folded(cursor, scope.types.read_computed(cursor.type), spelling)
     if literal is None:
         raise unsupported("this kind of expression")
     return literal

@@ -46,10 +46,14 @@ def read_implicit(scope: Scope, cursor: Cursor, inner: Cursor) -> Expression:
         return operand
     if isinstance(operand.type, Array) and cursor.type.canonical.kind in Types.ARRAYS:
         return operand
-    return converted(scope, operand, scope.types.read_value(cursor.type))
+    return converted(scope, operand, scope.types.read_computed(cursor.type))
 
 
 def converted(scope: Scope, operand: Expression, type_: Type) -> Expression:
+    if isinstance(type_, Struct) and isinstance(operand.type, Array) and type_.name == "initializer_list":
+        start, length = (field.type for field in type_.fields)
+        elements = building.convert(building.lvalue(operand), start)
+        return nodes.Aggregate(type_, [elements, nodes.Literal(length, operand.type.length or 0)])
     if isinstance(type_, Struct):
         return members.part_of(scope, operand, type_)
     if isinstance(type_, Pointer) and isinstance(operand.type, Pointer):
@@ -108,7 +112,8 @@ def _is_certain_lvalue(cursor: Cursor) -> bool:
     """Under a cast to a value, clang always reads the operand first, with an implicit conversion."""
     if cursor.kind == Expr.UNEXPOSED:
         inner = wrapped(cursor)
-        return inner is not None and cursor.type.is_volatile and _is_certain_lvalue(inner)
+        is_volatile = cursor.type.is_volatile and cursor.type.canonical.kind not in Types.ARRAYS
+        return inner is not None and is_volatile and _is_certain_lvalue(inner)
     if cursor.kind in Expr.CASTS or cursor.kind == Expr.PARENTHESES:
         return _is_certain_lvalue(cursor.operands[-1])
     if cursor.kind == Expr.CONDITIONAL:
@@ -193,6 +198,20 @@ def bound(scope: Scope, cursor: Cursor) -> Expression:
     ):
         return value
     return building.temporary(value)
+
+
+def object_of(scope: Scope, access: Cursor) -> Expression:
+    """The object whose member a `.` or `->` names."""
+    written = members.written_object(access)
+    if written is None:
+        return members.this(scope)
+    while (inner := wrapped(written)) and inner.type.canonical.kind == Types.POINTER:
+        written = inner  # the way to a base is found again from the object, which can't be null
+    base = scope.value(written)
+    if isinstance(base.type, Pointer):
+        return building.dereference(base)
+    is_copy = building.is_lvalue(base) and not names_object(written)
+    return building.temporary(building.rvalue(base)) if is_copy else base
 
 
 def initial_value(scope: Scope, cursor: Cursor, type_: Type) -> Expression:

@@ -201,10 +201,6 @@ class Cursor(ctypes.Structure):
     def name(self) -> str:
         return _text(call.getCursorSpelling(self))
 
-    @property
-    def display_name(self) -> str:
-        return _text(call.getCursorDisplayName(self))
-
     @cached_property
     def extent(self) -> Range:
         extent: Range = call.getCursorExtent(self)
@@ -280,11 +276,19 @@ class Cursor(ctypes.Structure):
         return bool(call.Cursor_getStorageClass(self) == _EXTERN)
 
     @property
+    def is_variable(self) -> bool:
+        """An instance of a variable template is one too, though libclang has no kind for it."""
+        return self.kind == Decl.VARIABLE or (
+            self.kind == Decl.UNEXPOSED and call.Cursor_hasVarDeclGlobalStorage(self) == 1
+        )
+
+    @property
     def is_automatic(self) -> bool:
-        return self.kind == Decl.PARAMETER or not call.Cursor_hasVarDeclGlobalStorage(self)
+        return self.kind == Decl.PARAMETER or call.Cursor_hasVarDeclGlobalStorage(self) != 1
 
     def has(self, attribute: int) -> bool:
-        return bool(call.Cursor_hasAttrs(self)) and any(child.kind == attribute for child in self.children)
+        may_have = self.kind == Decl.FUNCTION_TEMPLATE or bool(call.Cursor_hasAttrs(self))
+        return may_have and any(child.kind == attribute for child in self.children)
 
     def annotation(self, name: str) -> Cursor | None:
         return next(
@@ -367,7 +371,7 @@ call.returning(Range, "getCursorExtent")
 call.returning(
     String,
     """getCursorSpelling getTypeSpelling getCursorUSR getCursorPrettyPrinted getFileName getDiagnosticSpelling
-    Cursor_getGCCAssemblyTemplate getClangVersion getCursorDisplayName""",
+    Cursor_getGCCAssemblyTemplate getClangVersion """,
 )
 call.returning(
     ctypes.c_longlong,

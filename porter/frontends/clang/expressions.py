@@ -16,6 +16,7 @@ from porter.frontends.clang import (
     lists,
     members,
     objects,
+    variables,
 )
 from porter.frontends.clang.codes import Refusal, unsupported
 from porter.frontends.clang.cursors import Cursor
@@ -44,12 +45,8 @@ def read(scope: Scope, cursor: Cursor) -> Expression:
                 else unsupported("this kind of expression")
             )
         expression = _READERS[cursor.kind](scope, cursor)
-        if scope.is_constant and isinstance(expression.type, Scalar) and not constants.is_plain(expression):
-            expression = (
-                constants.folded(cursor, expression.type) or expression
-                if cursor.kind != Expr.NAME
-                else expression
-            )
+        if scope.is_constant and _may_fold(cursor) and not constants.is_plain(expression):
+            expression = constants.folded(cursor, expression.type) or expression
         if cursor.kind in constants.MACRO_BODIES:
             expression = constants.with_macro_name(scope, cursor, expression)
     except Refusal as refusal:
@@ -57,6 +54,13 @@ def read(scope: Scope, cursor: Cursor) -> Expression:
         raise
     expression.place = expression.place or scope.sources.place(cursor)
     return expression
+
+
+def _may_fold(cursor: Cursor) -> bool:
+    """Whether it reads a value or computes one, and is not wanted for its address."""
+    return cursor.kind == Expr.UNEXPOSED or (
+        cursor.kind == Expr.CALL and not conversions.names_object(cursor)
+    )
 
 
 def _unexposed(scope: Scope, cursor: Cursor) -> Expression:
@@ -80,7 +84,12 @@ def _unexposed(scope: Scope, cursor: Cursor) -> Expression:
     if isinstance(type_, Scalar) and cursor.extent.first:
         return constants.read_number(scope, cursor)  # `T()`, `offsetof` or a type trait
     text, offset = scope.sources.spelling(cursor.extent.start)
-    if cursor.operands or text.startswith(b"__builtin", offset):
+    is_recovery = (
+        scope.unit.has_users_errors
+        and text
+        and not scope.sources.text(scope.sources.place(cursor)).endswith(b")")
+    )
+    if cursor.operands or is_recovery or text.startswith(b"__builtin", offset):
         raise unsupported("this kind of expression")
     return building.zero(type_)
 
@@ -130,7 +139,7 @@ def _function_address(scope: Scope, declaration: Cursor) -> Expression:
 
 def _member(scope: Scope, cursor: Cursor) -> Expression:
     if cursor.referenced.kind == Decl.FIELD:
-        return members.field_of(scope, members.object_of(scope, cursor), cursor.referenced)
+        return members.field_of(scope, conversions.object_of(scope, cursor), cursor.referenced)
     return members.after_object(scope, cursor, _name(scope, cursor))
 
 
@@ -143,9 +152,10 @@ def _unary(scope: Scope, cursor: Cursor) -> Expression:
         return building.dereference(operand)
     if operator.endswith(("++", "--")):
         return nodes.Step(operand.type, cast(Any, operator[-2:]), operand, operator.startswith("x"))
-    type_ = scope.types.read_value(cursor.type)
+    type_ = scope.types.read_computed(cursor.type)
     if operator == "&":
         assert isinstance(type_, Pointer)
+        operand = variables.stored_constant(scope, cursor.operands[0]) or operand
         if isinstance(type_.to, Signature):
             return operand
         return building.convert(building.address(operand, type_.const, type_.volatile), type_)
@@ -163,7 +173,7 @@ def _binary(scope: Scope, cursor: Cursor) -> Expression:
     left, right = map(scope.value, cursor.operands)
     if operator == "=" or cursor.kind == Expr.COMPOUND_ASSIGNMENT:
         return nodes.Assign(left.type, operator, left, right)
-    type_ = right.type if operator == "," else scope.types.read_value(cursor.type)
+    type_ = right.type if operator == "," else scope.types.read_computed(cursor.type)
     return nodes.Binary(type_, operator, left, right)
 
 

@@ -107,5 +107,5 @@ def host_uses(unit: UnitReader) -> Iterator[tuple[Cursor, Place | None]]:
             continue
         for use in declaration.descendants((Expr.NAME,)):
             target = use.referenced
-            if is_kernel(target) or (target.kind == Decl.VARIABLE and variables.is_on_device(target)):
+            if is_kernel(target) or (target.is_variable and variables.is_on_device(target)):
                 yield target, unit.sources.place(use)

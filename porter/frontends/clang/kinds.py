@@ -121,7 +121,9 @@ class Types:
     INVALID: Final = 0
     VOID: Final = 2
     BOOL: Final = 3
+    LONG_DOUBLE: Final = 23
     NULLPTR: Final = 24
+    DEPENDENT: Final = 26
     POINTER: Final = 101
     RECORD: Final = 105
     ENUM: Final = 106

@@ -1,6 +1,6 @@
 """Lambdas, as a struct of what they capture and a method.
 
-libclang does not list the captures, but each field of the closure has the location of the name that caused it.
+libclang does not list the captures, but each field has the location of the name that caused it.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from porter.frontends.clang import building, members, objects
+from porter.frontends.clang import building, classes, members, objects
 from porter.frontends.clang.codes import unsupported
 from porter.frontends.clang.cursors import ClangType, Cursor
 from porter.frontends.clang.kinds import Decl, Expr, Ref, Types
@@ -80,7 +80,10 @@ def enter(scope: Scope, closure: Cursor, whole: Maker) -> None:
     scope.this = None
     if not closure.type.fields():
         return
-    for capture in _captures(_expression_of(closure)):
+    expression = classes.lambda_of(closure)
+    if expression is None:
+        raise unsupported("this lambda")
+    for capture in _captures(expression):
         field = scope.types.field(capture.field)
         if capture.variable:
             scope.names[capture.variable.key] = partial(_captured, whole, field)
@@ -95,14 +98,6 @@ def _captured(whole: Maker, field: Field) -> Expression:
 def _captured_object(whole: Maker, field: Field) -> Expression:
     held = building.member(whole(), field)
     return building.dereference(held) if isinstance(field.type, Pointer) else held
-
-
-def _expression_of(closure: Cursor) -> Cursor:
-    for outer in closure.ancestors():
-        for expression in outer.descendants((Expr.LAMBDA,)):
-            if expression.type.declaration.key == closure.key:
-                return expression
-    raise unsupported("this lambda")
 
 
 def as_pointer(scope: Scope, conversion: Cursor) -> Expression:

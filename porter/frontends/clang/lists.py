@@ -8,14 +8,15 @@ from __future__ import annotations
 
 from collections import deque
 
-from porter.frontends.clang import building, classes, conversions, members, objects
+from porter.frontends.clang import building, classes, conversions, lambdas, members, names, objects
 from porter.frontends.clang.codes import unsupported
 from porter.frontends.clang.cursors import ClangType, Cursor
 from porter.frontends.clang.kinds import Decl, Expr, Ref, Types
+from porter.frontends.clang.native import call
 from porter.frontends.clang.scope import Scope
 from porter.ir import nodes
 from porter.ir.nodes import Expression
-from porter.ir.types import Array, Pointer, Scalar
+from porter.ir.types import Array
 
 Items = deque[Cursor]
 
@@ -56,24 +57,41 @@ def _next(scope: Scope, type_: ClangType, items: Items) -> Expression:
     """The value of one object, from as many items as it takes."""
     item, kind = items[0], type_.canonical.kind
     if type_.is_reference:
-        return conversions.bound(scope, items.popleft())
+        return _bound(scope, type_.plain, items.popleft())
     if item.kind == Expr.LIST:
         return _braced(scope, type_, items.popleft())
+    is_class = item.type.canonical.kind == Types.RECORD
+    if _is_whole(scope, type_, item) and is_class and kind == Types.RECORD:
+        value = conversions.converted(scope, scope.value(items.popleft()), scope.types.read(type_))
+        return objects.copy_of(scope, value, type_) if conversions.names_object(item) else value
+    if is_class and (conversion := _conversion(scope, item.type.plain, type_)):
+        return conversions.converted(
+            scope, _convert(scope, conversion, items.popleft()), scope.types.read(type_)
+        )
     if _is_whole(scope, type_, item):
-        own = scope.types.read(type_)
-        if kind != Types.RECORD or not building.is_lvalue(value := scope.value(item)):
-            return conversions.initial_value(scope, items.popleft(), own)
-        items.popleft()
-        is_copy = conversions.names_object(item)
-        value = conversions.converted(scope, value, own)
-        return objects.copy_of(scope, value, type_) if is_copy else value
+        return conversions.initial_value(scope, items.popleft(), scope.types.read(type_))
     if kind == Types.RECORD and not scope.classes.is_aggregate(type_.plain):
         return _constructed(scope, type_.plain, [items.popleft()])
-    if item.type.canonical.kind == Types.RECORD and kind == Types.RECORD:
-        for method in scope.classes.methods(item.type.plain):
-            if method.kind == Decl.CONVERSION and method.type.result.plain.key == type_.plain.key:
-                return building.call(scope.unit.function(method), [conversions.bound(scope, items.popleft())])
     return _aggregate(scope, type_, items)
+
+
+def _conversion(scope: Scope, record: ClangType, wanted: ClangType) -> Cursor | None:
+    """The class's operator that gives this very type, or for a number its only one."""
+    methods = scope.classes.methods(record)
+    implicit = [one for one in methods if one.kind == Decl.CONVERSION and not call.CXXMethod_isExplicit(one)]
+    exact = [one for one in implicit if one.type.result.plain.key == wanted.plain.key]
+    chosen = exact or ([] if wanted.canonical.kind in (Types.RECORD, *Types.ARRAYS) else implicit)
+    if len(chosen) > 1:
+        raise unsupported(f"the choice among the conversions of `{record.spelling}`, in a braced list,")
+    return chosen[0] if chosen else None
+
+
+def _convert(scope: Scope, conversion: Cursor, item: Cursor) -> Expression:
+    if names.is_closure(conversion.parent):
+        return lambdas.as_pointer(scope, conversion)
+    if call.CXXMethod_isVirtual(conversion):
+        raise unsupported("a virtual conversion")
+    return building.call(scope.unit.function(conversion), [conversions.bound(scope, item)])
 
 
 def _aggregate(scope: Scope, type_: ClangType, items: Items) -> Expression:
@@ -132,7 +150,7 @@ def _struct(scope: Scope, record: ClangType, items: Items) -> Expression:
         _add_defaults(scope, fields, values)
     last = max((at for at, field in enumerate(struct.fields) if field in values), default=-1)
     if struct.is_union and last > 0:
-        raise unsupported("a braced list that sets a later member of a union")
+        return objects.union_of(scope, struct, struct.fields[last], values[struct.fields[last]])
     return nodes.Aggregate(
         struct, [values.get(field) or building.zero(field.type) for field in struct.fields[: last + 1]]
     )
@@ -168,7 +186,8 @@ def _constructed(scope: Scope, record: ClangType, items: list[Cursor]) -> Expres
         )
     ]
     chosen = exact or viable
-    if len(chosen) != 1:
+    takes_list = any("initializer_list<" in one.type.spelling for one in scope.classes.constructors(record))
+    if len(chosen) != 1 or takes_list:
         raise unsupported(f"this element of the type `{record.spelling}`, unless its constructor is named,")
     parameters = chosen[0].arguments
     values = [_argument(scope, wanted.type, item) for item, wanted in zip(items, parameters, strict=False)]
@@ -177,13 +196,18 @@ def _constructed(scope: Scope, record: ClangType, items: list[Cursor]) -> Expres
 
 
 def _argument(scope: Scope, wanted: ClangType, item: Cursor) -> Expression:
-    if not wanted.is_reference:
-        own = scope.types.read_value(wanted)
-        if isinstance(own, Scalar | Pointer) and item.kind != Expr.LIST:
-            return conversions.initial_value(scope, item, own)
-        return _next(scope, wanted, deque([item]))
-    if item.type.plain.key == wanted.plain.key or (
-        wanted.plain.kind == Types.RECORD and _is_whole(scope, wanted.plain, item)
-    ):
-        return conversions.converted(scope, conversions.bound(scope, item), scope.types.read(wanted.plain))
-    return building.temporary(_next(scope, wanted.plain, deque([item])))
+    if wanted.canonical.kind in Types.ARRAYS:  # a pointer, written as an array
+        return conversions.initial_value(scope, item, scope.types.read_value(wanted))
+    return _next(scope, wanted, deque([item]))
+
+
+def _bound(scope: Scope, wanted: ClangType, item: Cursor) -> Expression:
+    """A reference is bound to the item itself only if no conversion comes between."""
+    is_base = wanted.kind == Types.RECORD and _is_whole(scope, wanted, item)
+    is_array = wanted.kind in Types.ARRAYS and item.kind != Expr.LIST
+    if is_base or is_array or item.type.plain.key == wanted.key:
+        value = conversions.bound(scope, item)
+        return members.part_of(scope, value, scope.types.read(wanted)) if is_base else value
+    value = _next(scope, wanted, deque([item]))
+    is_converted = item.type.canonical.kind == Types.RECORD  # by an operator, which may return a reference
+    return building.lvalue(value) if is_converted else building.temporary(value)

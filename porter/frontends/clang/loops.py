@@ -16,7 +16,7 @@ from porter.frontends.clang.scope import Frame, Scope
 from porter.frontends.clang.sources import COMMENT, separators
 from porter.ir import nodes
 from porter.ir.nodes import Expression, Statement, Variable
-from porter.ir.types import BOOL, INT32, Array, Pointer, Reference
+from porter.ir.types import BOOL, Array, Pointer, Reference
 
 _FOR = re.compile(rb"for(?:\s|\\\r?\n|%s)*" % COMMENT, re.DOTALL)
 _NOTHING = re.compile(rb"(?:\s|\\\r?\n|%s)*" % COMMENT.replace(rb".*?", rb"(?:(?!\*/).)*"), re.DOTALL)
@@ -120,7 +120,7 @@ def read_range_for(scope: Scope, cursor: Cursor) -> list[Statement]:
             scope.names[use.referenced.key] = partial(building.use, holder)
     with _looping(scope):
         if isinstance(whole.type, Array):
-            loop = _over_array(scope, position, holder, whole.type.length or 0)
+            loop = _over_array(scope, position, holder, whole.type)
         else:
             loop = _over_iterators(scope, position, holder, sequence.type.plain, before)
         first = variables.declare(scope, declaration)
@@ -129,17 +129,12 @@ def read_range_for(scope: Scope, cursor: Cursor) -> list[Statement]:
     return [nodes.Block([*before, loop])] if before else [loop]
 
 
-def _over_array(scope: Scope, position: Cursor, array: Variable, length: int) -> nodes.Loop:
-    index = Variable("index", INT32)
-    pointer = scope.types.read(position.type)
-    assert isinstance(pointer, Pointer)
-    scope.names[position.key] = lambda: nodes.AddressOf(
-        Pointer(pointer.to, None, pointer.const),
-        nodes.Index(pointer.to, building.use(array), building.use(index)),
+def _over_array(scope: Scope, position: Cursor, array: Variable, type_: Array) -> nodes.Loop:
+    loop, index = building.counting_loop(type_.length or 0)
+    scope.names[position.key] = lambda: building.address(
+        nodes.Index(type_.of, building.use(array), building.use(index))
     )
-    condition = nodes.Binary(BOOL, "<", building.use(index), nodes.Literal(INT32, length))
-    setup: list[Statement] = [nodes.Declare(index, building.zero(INT32))]
-    return nodes.Loop("for", condition, nodes.Block(), setup, nodes.Step(INT32, "++", building.use(index)))
+    return loop
 
 
 def _over_iterators(

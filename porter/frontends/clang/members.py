@@ -87,15 +87,6 @@ def _moved(pointer: Expression, offset: int, to: Pointer) -> Expression:
     return nodes.Convert(to, pointer, True)
 
 
-def object_of(scope: Scope, access: Cursor) -> Expression:
-    """The object whose member a `.` or `->` names."""
-    written = _written_object(access)
-    if written is None:
-        return this(scope)
-    base = scope.value(written)
-    return building.dereference(base) if isinstance(base.type, Pointer) else base
-
-
 def this(scope: Scope) -> Expression:
     if scope.this is None:
         raise unsupported("a default member initialiser that uses another member, in a braced list,")
@@ -124,7 +115,7 @@ def _is_coordinate(value: Expression) -> bool:
 
 def after_object(scope: Scope, access: Cursor, value: Expression) -> Expression:
     """A static member that is named through an object, which is still evaluated."""
-    written = _written_object(access)
+    written = written_object(access)
     if written is None or not access.descendants(
         (Expr.CALL, Expr.UNARY, Expr.BINARY, Expr.COMPOUND_ASSIGNMENT)
     ):
@@ -137,6 +128,6 @@ def after_object(scope: Scope, access: Cursor, value: Expression) -> Expression:
     )
 
 
-def _written_object(access: Cursor) -> Cursor | None:
+def written_object(access: Cursor) -> Cursor | None:
     """libclang leaves out an implicit `this`. The other operands are template arguments."""
     return next((operand for operand in access.operands if operand.extent.first == access.extent.first), None)

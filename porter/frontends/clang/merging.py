@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 
 from porter.ir import nodes
@@ -78,7 +79,7 @@ def _has_inner_function(function: Function) -> bool:
     return any(callee.scope[: len(inner)] == inner for callee in reachable(function))
 
 
-def _shape(value: object, own: dict[Variable, tuple[object, ...]]) -> object:
+def _shape(value: object, own: Mapping[Variable, object]) -> object:
     if isinstance(value, Variable):
         return own.get(value, value)
     if isinstance(value, list):

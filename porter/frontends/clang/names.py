@@ -138,9 +138,11 @@ def _split(text: str) -> list[str]:
     return [item for item in items if item]
 
 
-def variable_name(variable: Cursor) -> str:
-    """Qualified, and with the arguments of a variable template."""
-    arguments = variable.display_name.removeprefix(variable.name)
-    if variable.parent.kind in Decl.RECORDS:
-        return f"{host_spelling(variable.parent.type)}::{variable.name}{arguments}"
-    return qualified_name(variable) + arguments
+def variable_name(variable: Cursor) -> str | None:
+    """As host code can write it. libclang does not give the arguments of a variable template."""
+    if ">" in variable.symbol.rpartition(f"@{variable.name}")[2]:
+        return None
+    if variable.parent.kind not in Decl.RECORDS:
+        return qualified_name(variable)
+    owner = host_spelling(variable.parent.type)
+    return owner and f"{owner}::{variable.name}"

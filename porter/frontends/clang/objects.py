@@ -12,7 +12,7 @@ from porter.frontends.clang.kinds import Decl, Expr, Types
 from porter.frontends.clang.scope import Maker, Scope
 from porter.ir import nodes
 from porter.ir.nodes import Expression, Function, Statement, Variable
-from porter.ir.types import VOID, Array, Reference, Struct, Type
+from porter.ir.types import VOID, Array, Field, Reference, Struct, Type
 from porter.ir.walking import clone
 
 _MOST_ELEMENTS = 4096
@@ -22,13 +22,17 @@ def arguments_for(scope: Scope, function: Cursor, given: Sequence[Cursor]) -> li
     """With the default arguments, which libclang shows as empty nodes. Those for `...` come last."""
     values = []
     for index, parameter in enumerate(function.arguments):
-        if index >= len(given) or (given[index].extent.first == 0 and not given[index].children):
+        if index >= len(given) or _is_left_out(given[index]):
             values.append(default_argument(scope, parameter))
         else:
             values.append(
                 conversions.initial_value(scope, given[index], scope.types.read_value(parameter.type))
             )
     return values + [scope.value(extra) for extra in given[len(values) :]]
+
+
+def _is_left_out(argument: Cursor) -> bool:
+    return argument.kind == Expr.UNEXPOSED and argument.extent.first == 0 and not argument.children
 
 
 def default_argument(scope: Scope, parameter: Cursor) -> Expression:
@@ -65,6 +69,19 @@ def default_value(scope: Scope, type_: ClangType) -> Expression | None:
         return [building.assignment(whole(), building.zero(own)), *initialize(inner, type_.plain, whole, {})]
 
     return nodes.Construct(own, implied(scope, "default", own, [], write), [])
+
+
+def construct_in_place(scope: Scope, target: Maker, type_: ClangType) -> list[Statement]:
+    """As `default_value`, but with a loop for an array."""
+    own = scope.types.read(type_) if scope.classes.needs_construction(type_) else None
+    if not isinstance(own, Array):
+        return [building.assignment(target(), fresh_value(scope, type_))] if own else []
+    loop, index = building.counting_loop(own.length or 0)
+    element = type_.canonical.element
+    loop.body.statements = construct_in_place(
+        scope, lambda: nodes.Index(own.of, target(), building.use(index)), element
+    )
+    return [loop]
 
 
 def fresh_value(scope: Scope, type_: ClangType) -> Expression:
@@ -114,8 +131,8 @@ def initialize(
             value = written[field.key]()
         elif classes.is_anonymous(field):
             statements += initialize(scope, field.type.plain, partial(_member, scope, whole, field), written)
-        else:
-            value = default_member_value(scope, field) or default_value(scope, field.type)
+        elif not (value := default_member_value(scope, field)):
+            statements += construct_in_place(scope, partial(_member, scope, whole, field), field.type)
         if value:
             statements.append(building.assignment(_member(scope, whole, field), value))
     return statements
@@ -213,6 +230,22 @@ def destroy_parts(scope: Scope, whole: Maker, record: ClangType) -> list[Stateme
 
 def _base(scope: Scope, whole: Maker, base: Cursor) -> Expression:
     return members.part_of(scope, whole(), scope.types.struct(base.type))
+
+
+def union_of(scope: Scope, union: Struct, field: Field, value: Expression) -> Expression:
+    """An `Aggregate` can set only a union's first member."""
+    parameter = Variable(
+        "value", field.type if not isinstance(field.type, Array) else Reference(field.type, const=True)
+    )
+
+    def write(inner: Scope) -> list[Statement]:
+        cleared = building.assignment(members.this(inner), building.zero(union))
+        return [
+            cleared,
+            building.assignment(building.member(members.this(inner), field), building.use(parameter)),
+        ]
+
+    return nodes.Construct(union, implied(scope, field, union, [parameter], write), [value])
 
 
 def owned_value(scope: Scope, cursor: Cursor, type_: Type) -> Expression:

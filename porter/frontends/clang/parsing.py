@@ -5,8 +5,9 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
+import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from ctypes import byref, c_char_p, c_uint, c_ulong, c_void_p
 from functools import cache
@@ -16,14 +17,17 @@ from typing import NamedTuple
 from porter import cache as caches
 from porter.errors import PorterError
 from porter.files import discard
-from porter.frontends.clang import flags
+from porter.frontends.clang import flags, repairs
 from porter.frontends.clang.cursors import Cursor, Location, Range
 from porter.frontends.clang.native import Handle, call
 from porter.program import Program, Unit
+from porter.source import read_bytes
 
 _RECORD_PREPROCESSING, _INCOMPLETE, _FOR_SAVING, _KEEP_GOING = 0x1, 0x2, 0x10, 0x200
 _ERROR = 3
 _KEPT_PRELUDES = 8
+_MOST_REPAIRS = 3
+_WIDE_FILE = re.compile(r"byte order mark detected in '(.*)'")
 _prelude_lock = threading.Lock()
 
 
@@ -46,15 +50,17 @@ class _Ranges(ctypes.Structure):
 class Parsed:
     """A unit's tree. Its cursors are valid until it is closed."""
 
-    def __init__(self, path: Path, words: Sequence[str], options: int, content: bytes | None = None) -> None:
+    def __init__(self, path: Path, words: Sequence[str], options: int, contents: Mapping[str, bytes]) -> None:
+        """`contents` are read in place of the files with those paths."""
         # Leaving out the prelude's declarations also makes libclang list every instantiated function.
         self._index = call.createIndex(1, 0)
         self.handle = Handle()
-        name = os.fsencode(path)
         line = (c_char_p * len(words))(*map(os.fsencode, words))
-        replaced = (None, 0) if content is None else (byref(_Replacement(name, content, len(content))), 1)
+        files = (_Replacement * len(contents))(
+            *((os.fsencode(name), text, len(text)) for name, text in contents.items())
+        )
         call.parseTranslationUnit2(
-            self._index, name, line, len(words), *replaced, options, byref(self.handle)
+            self._index, os.fsencode(path), line, len(words), files, len(files), options, byref(self.handle)
         )
 
     def close(self) -> None:
@@ -77,7 +83,8 @@ class Parsed:
                     call.getDiagnosticLocation(call.getDiagnosticInSet(notes, at)) for at in range(count)
                 )
                 message = call.getDiagnosticSpelling(diagnostic).take()
-                found.append(Complaint(message, call.getDiagnosticLocation(diagnostic), tuple(places)))
+                if not repairs.is_harmless(message):
+                    found.append(Complaint(message, call.getDiagnosticLocation(diagnostic), tuple(places)))
         return found
 
     def included_files(self) -> list[int]:
@@ -95,17 +102,56 @@ class Parsed:
         return spans
 
 
+def file_path(file: int | None) -> str:
+    name = call.getFileName(c_void_p(file)).take() if file else ""
+    plain = os.path.abspath(name) if name else ""
+    passes_link = ".." in name and os.path.realpath(plain) != os.path.realpath(name)
+    return os.path.realpath(name) if passes_link else plain
+
+
 def parse(program: Program, unit: Unit, appended: str = "") -> Parsed:
-    """`appended` is read as if it stood at the end of the unit."""
-    try:
-        content = unit.path.read_bytes()
-    except OSError as error:
-        raise PorterError(f"{unit.path}: {error.strerror}") from error
+    """Parses again for as long as there is text to repair. `appended` is read at the end of the unit."""
+    main, library = os.path.abspath(unit.path), flags.library_folders(unit)
+    contents = {main: repairs.by_text(unit.path, read_bytes(unit.path)) + f"\n\n{appended}".encode()}
+    parsed = _parse_once(program, unit, contents)
+    for _ in range(_MOST_REPAIRS):
+        repaired = _repaired(parsed, contents, library)
+        if repaired == contents:
+            break
+        parsed.close()
+        contents = repaired
+        parsed = _parse_once(program, unit, contents)
+    return parsed
+
+
+def _repaired(parsed: Parsed, contents: dict[str, bytes], library: tuple[str, ...]) -> dict[str, bytes]:
+    complaints = parsed.complaints()
+    paths = list(map(file_path, parsed.included_files()))
+    paths += [
+        os.path.abspath(wide[1]) for complaint in complaints if (wide := _WIDE_FILE.search(complaint.message))
+    ]
+    texts, originals = dict(contents), {}
+    for path in paths:
+        if path not in texts and not path.startswith(library):
+            with suppress(PorterError):  # clang has its own complaint about such a file
+                originals[path] = read_bytes(Path(path))
+                texts[path] = repairs.by_text(Path(path), originals[path])
+    for complaint in complaints:
+        file, offset = complaint.location.spelled()
+        if (path := file_path(file)) in texts:
+            notes = (note.spelled() for note in complaint.notes)
+            candidate = b"".join(
+                repairs.leading_text(texts.get(file_path(held), b""), at) for held, at in notes
+            )
+            texts[path] = repairs.by_error(texts[path], offset, complaint.message, candidate)
+    return {path: text for path, text in texts.items() if text != originals.get(path)}
+
+
+def _parse_once(program: Program, unit: Unit, contents: dict[str, bytes]) -> Parsed:
     shared = flags.prelude_flags(program, unit)
     for is_stale in (False, True):
         words = [*shared, "-include-pch", str(_prelude(shared, is_stale)), *flags.unit_flags(program, unit)]
-        changed = content + b"\n\n" + appended.encode() if appended else None
-        parsed = Parsed(unit.path, words, _RECORD_PREPROCESSING | _KEEP_GOING, changed)
+        parsed = Parsed(unit.path, words, _RECORD_PREPROCESSING | _KEEP_GOING, contents)
         if parsed.handle:
             return parsed
         parsed.close()
@@ -128,13 +174,12 @@ def _headers_stamp() -> int:
 
 
 def _compile_prelude(words: tuple[str, ...], path: Path) -> None:
-    parsed = Parsed(flags.PRELUDE, words, _INCOMPLETE | _FOR_SAVING)
+    parsed = Parsed(flags.PRELUDE, words, _INCOMPLETE | _FOR_SAVING, {})
     try:
         if not parsed.handle:
             raise PorterError("libclang can't read porter's declarations of CUDA")
         for complaint in parsed.complaints():
-            file, _ = complaint.location.expanded()
-            name = call.getFileName(c_void_p(file)).take()
+            name = file_path(complaint.location.expanded()[0])
             raise PorterError(f"{name}: libclang can't read this header: {complaint.message}")
         if call.saveTranslationUnit(parsed.handle, os.fsencode(path), 0):  # it renames a finished file
             raise PorterError(f"{path}: can't be written; set XDG_CACHE_HOME to a writable folder")

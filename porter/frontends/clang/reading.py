@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from porter.errors import PorterError
-from porter.frontends.clang import errors, names, parsing, variables
+from porter.frontends.clang import codes, errors, names, parsing, variables
 from porter.frontends.clang import kernels as table
 from porter.frontends.clang.codes import Refusal
 from porter.frontends.clang.cursors import Cursor
@@ -54,8 +54,9 @@ def read_program(program: Program, *, kernels: Sequence[str] = (), kernels_only:
         _add_host_uses(module, linker, has_host=not (requests or kernels_only))
         read = [function.place for function in module.functions]
         for unit in linker.units:
-            module.files += [path for path in unit.sources.users_files() if path not in module.files]
+            module.files += [file.path for file in unit.sources.users_files]
             module.diagnostics += errors.remaining(unit, read, not (requests or kernels_only), not requests)
+        module.files = list(dict.fromkeys(module.files))
         module.diagnostics = list(dict.fromkeys(module.diagnostics))
         if len(units) > 1:
             merge_copies(module)
@@ -167,19 +168,26 @@ def _add_reached(module: Module, linker: Linker) -> None:
 
 
 def _add_host_uses(module: Module, linker: Linker, has_host: bool) -> None:
-    has_main = any(
-        one.name == "main" for unit in linker.units for one in unit.declarations if one.kind == Decl.FUNCTION
-    )
+    functions = (one for unit in linker.units for one in unit.declarations if one.kind == Decl.FUNCTION)
+    is_host_known = has_host and any(one.name == "main" for one in functions)
     for variable in module.globals:
-        variable.is_used_by_host = variable.host_name is not None and not (has_host and has_main)
+        if variable.host_name is not None:
+            is_fixed = variable.variable.const and variable.value is not None
+            is_hidden = any(unit.may_hide(variable.variable.name) for unit in linker.units)
+            variable.is_used_by_host = is_hidden if is_host_known else not is_fixed
     for unit in linker.units:
         for target, place in table.host_uses(unit):
             owner, definition = (unit, target) if target.definition else linker.find(target) or (unit, target)
             kernel: Kernel | None = linker.kernels.get((owner.path, definition.first_declaration.key))
             if kernel and place and place not in kernel.launch_sites:
                 kernel.launch_sites.append(place)
-            elif variable := owner.known_global(definition):
-                variable.is_used_by_host = True
+            elif used := owner.known_global(definition):
+                used.is_used_by_host = True
+                if has_host and used.host_name is None and not definition.is_local:
+                    message = (
+                        f"host code uses the variable template `{target.name}`, which can't be translated"
+                    )
+                    module.diagnostics.append(diagnose(codes.CONSTRUCT, message, place))
 
 
 def _uninstantiated(module: Module, linker: Linker) -> tuple[tuple[str, Place], ...]:

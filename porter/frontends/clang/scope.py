@@ -32,6 +32,8 @@ class Error:
     notes: tuple[Place, ...] = ()
 
     def refusal(self) -> Refusal:
+        if self.message.startswith("kernel launch from"):
+            return Refusal(codes.DEVICE_LAUNCH, "device code launches a kernel", self.place)
         return Refusal(codes.NOT_READ, self.message, self.place)
 
 
@@ -42,6 +44,7 @@ class UnitScope(ABC):
     classes: Classes
     types: TypeReader
     errors: list[Error]
+    has_users_errors: bool  # and not only some in the system's headers
     constants: dict[object, Constant]  # of all units
     shared: dict[int, Variable]  # those declared in functions, which their lambdas use without a capture
 

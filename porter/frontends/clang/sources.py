@@ -2,42 +2,60 @@
 
 from __future__ import annotations
 
-import os
 import re
-from ctypes import c_void_p
 from functools import cached_property
 from pathlib import Path
 
+from porter.errors import PorterError
 from porter.frontends.clang.cursors import Cursor, Location
-from porter.frontends.clang.native import call
-from porter.frontends.clang.parsing import Parsed
+from porter.frontends.clang.parsing import Parsed, file_path
 from porter.ir.types import Place
+from porter.source import UTF8_MARK, Source, read_bytes
 
 COMMENT = rb"//(?:\\\r?\n|[^\n])*|/\*.*?\*/"
 QUOTED = rb"""R"(?P<fence>\w*)\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])'(?:\\.|[^'\\\n])*'"""
 
 _PUNCTUATION = re.compile(rb"%s|%s|(?P<mark>[][(){};])" % (COMMENT, QUOTED), re.DOTALL)
+_WORD = re.compile(rb"\w+")
 _MACRO_NAME = re.compile(rb"(?:[A-Za-z_]\w*\s*)+")
 
 
 class File:
     def __init__(self, parsed: Parsed, handle: int, library_folders: tuple[str, ...]) -> None:
         self._parsed, self._handle = parsed, handle
-        self.path = os.path.abspath(call.getFileName(c_void_p(handle)).take())
+        self.path = file_path(handle)
         self.is_library = self.path.startswith(library_folders)
 
     @cached_property
-    def content(self) -> bytes:
+    def _source(self) -> Source:
         try:
-            return Path(self.path).read_bytes()
-        except OSError:
-            return b""
+            return Source(Path(self.path), read_bytes(Path(self.path)))
+        except PorterError:
+            return Source(Path(self.path), b"")
+
+    @cached_property
+    def content(self) -> bytes:
+        """At clang's offsets: a wide encoding is converted, and a byte order mark is blank."""
+        text = self._source.text
+        return ("   " + text[3:] if text.startswith(UTF8_MARK) else text).encode("latin-1")
+
+    def decode(self, comment: bytes) -> str:
+        """A backslash at its end would swallow whatever line is printed next."""
+        return self._source.decode(comment.decode("latin-1")).replace("\r", "").rstrip("\\ \t\n")
+
+    @cached_property
+    def _skipped(self) -> list[tuple[int, int]]:
+        return self._parsed.skipped(self._handle)
+
+    @cached_property
+    def inactive_words(self) -> set[bytes]:
+        return {word for start, end in self._skipped for word in _WORD.findall(self.content, start, end)}
 
     @cached_property
     def active(self) -> bytes:
         """The content, with each branch that `#if` leaves out turned into one directive of its length."""
         text = bytearray(self.content)
-        for start, end in self._parsed.skipped(self._handle):
+        for start, end in self._skipped:
             text[start:end] = b"#" * (end - start)
         return bytes(text)
 
@@ -59,9 +77,10 @@ class Sources:
     def file_of(self, place: Place) -> File:
         return self._by_path[place.path]
 
-    def users_files(self) -> list[str]:
+    @cached_property
+    def users_files(self) -> list[File]:
         files = map(self.file, self._parsed.included_files())
-        return [file.path for file in files if file and not file.is_library]
+        return [file for file in files if file and not file.is_library]
 
     def is_library(self, cursor: Cursor) -> bool:
         file = self.file(cursor.location.expanded()[0])
@@ -70,7 +89,10 @@ class Sources:
     def point(self, location: Location) -> Place | None:
         handle, offset = location.expanded()
         file = self.file(handle)
-        return Place(file.path, offset, offset + 1) if file else None
+        if file is None:
+            return None
+        word = _WORD.match(file.content, offset)
+        return Place(file.path, offset, word.end() if word else offset + 1)
 
     def place(self, cursor: Cursor) -> Place | None:
         handle, start = cursor.extent.start.expanded()

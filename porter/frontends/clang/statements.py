@@ -22,6 +22,7 @@ from porter.frontends.clang.codes import Refusal, unsupported
 from porter.frontends.clang.cursors import Cursor
 from porter.frontends.clang.kinds import Decl, Expr, Stmt, Types
 from porter.frontends.clang.native import String, call
+from porter.frontends.clang.repairs import PERCENT
 from porter.frontends.clang.scope import Frame, Scope
 from porter.frontends.clang.sources import contains, separators
 from porter.ir import nodes
@@ -136,7 +137,7 @@ def _fill(scope: Scope, block: nodes.Block, children: list[Cursor]) -> None:
 
 def _lost_statement(scope: Scope, word: Place, end: int) -> list[Statement]:
     """Clang drops a statement with an error, and with no message if it only uses a faulty declaration."""
-    if not scope.unit.errors:
+    if not scope.unit.has_users_errors:
         return []
     refusals = take_errors(scope, word._replace(end=end))
     if not refusals and not scope.unit.is_empty_macro(scope.sources.text(word)):
@@ -157,7 +158,7 @@ def _expression(scope: Scope, cursor: Cursor) -> list[Statement]:
 def _empty(scope: Scope, cursor: Cursor) -> list[Statement]:
     """Clang also puts one in place of a branch that it could not read, or that `if constexpr` discards."""
     text, offset = scope.sources.spelling(cursor.extent.start)
-    if scope.unit.errors and text and not text.startswith(b";", offset):
+    if scope.unit.has_users_errors and text and not text.startswith(b";", offset):
         raise Refusal(codes.NOT_READ, "clang dropped this statement, after an error elsewhere")
     return []
 
@@ -280,7 +281,8 @@ def _return(scope: Scope, cursor: Cursor) -> list[Statement]:
         return [*cleanups, nodes.Return()]
     if result == VOID:
         return [*_expression(scope, cursor.operands[0]), *cleanups, nodes.Return()]
-    value = objects.owned_value(scope, cursor.operands[0], result)
+    stored = variables.stored_constant(scope, cursor.operands[0]) if isinstance(result, Reference) else None
+    value = stored or objects.owned_value(scope, cursor.operands[0], result)
     if not cleanups:
         return [nodes.Return(value)]
     if scope.classes.needs_destruction(cursor.operands[0].type) and not isinstance(result, Reference):
@@ -304,7 +306,7 @@ def _attributed(scope: Scope, cursor: Cursor) -> list[Statement]:
 
 def _assembly(scope: Scope, cursor: Cursor) -> list[Statement]:
     """Clang gives the text in LLVM's form, with `$0` for `%0` and `%` for `%%`."""
-    text = call.Cursor_getGCCAssemblyTemplate(cursor).take().replace("%", "%%").replace("`", "%%")
+    text = call.Cursor_getGCCAssemblyTemplate(cursor).take().replace("%", "%%").replace(PERCENT, "%%")
     template = re.sub(
         r"\$(?:\$|(\d+)|\{(\d+):\w\})",
         lambda found: f"%{found[1] or found[2]}" if found.lastindex else "$",

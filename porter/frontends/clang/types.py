@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from porter.frontends.clang import codes, comments, names
-from porter.frontends.clang.classes import Classes, data_members, is_anonymous
+from porter.frontends.clang.classes import Classes, data_members, is_anonymous, lambda_of
 from porter.frontends.clang.codes import Refusal
 from porter.frontends.clang.cursors import ClangType, Cursor
 from porter.frontends.clang.kinds import Decl, Expr, Ref, Types
@@ -15,6 +15,7 @@ from porter.frontends.clang.native import call
 from porter.frontends.clang.sources import Sources
 from porter.ir.types import (
     BOOL,
+    FLOAT64,
     UINT8,
     VOID,
     Array,
@@ -70,6 +71,10 @@ class TypeReader:
         element = self._inner(canonical.element, type_.element)
         return Pointer(element, None, self.is_const(canonical), canonical.is_volatile)
 
+    def read_computed(self, type_: ClangType) -> Type:
+        """For a value that is never stored. nvcc computes with a literal such as `0.5L` as a double."""
+        return FLOAT64 if type_.canonical.kind == Types.LONG_DOUBLE else self.read_value(type_)
+
     def is_const(self, type_: ClangType) -> bool:
         return type_.is_const and not self._classes.has_mutable(type_)
 
@@ -104,6 +109,8 @@ class TypeReader:
             return Signature(self.read(canonical.result), tuple(map(self.read, canonical.parameters)))
         if kind == Types.RECORD:
             return self.struct(canonical)
+        if kind == Types.DEPENDENT:
+            raise Refusal(codes.NOT_READ, "clang could not read this, after an error elsewhere")
         raise Refusal(codes.TYPE, f"the type `{canonical.spelling}` can't be translated")
 
     def _inner(self, canonical: ClangType, written: ClangType) -> Type:
@@ -134,9 +141,12 @@ class TypeReader:
         if call.isInvalidDeclaration(declaration):
             raise Refusal(codes.NOT_READ, f"clang could not read the definition of `{record.spelling}`")
         self._check_layout(record)
-        place = self._sources.place(declaration)
-        members = [(member.name, member.type.canonical.spelling) for member in record.fields()]
-        identity = (declaration.symbol, place, record.size, *members)
+        members = [
+            (one.name, one.type.canonical.spelling, call.Cursor_getOffsetOfField(one))
+            for one in record.fields()
+        ]
+        bases = [base.type.canonical.spelling for base in record.bases()]
+        identity = (declaration.symbol, record.size, record.alignment, *bases, *members)
         struct = self._table.by_identity.get(identity)
         is_new = struct is None or struct in self._structs.values()
         if struct is None or is_new:
@@ -150,7 +160,8 @@ class TypeReader:
         declaration = record.declaration
         name, scope = names.own_name(declaration), names.scope_of(declaration)
         is_union = declaration.kind == Decl.UNION
-        place = self._sources.place(declaration)
+        expression = lambda_of(declaration) if names.is_closure(declaration) else None
+        place = self._sources.place(expression or declaration)
         is_builtin = not scope and _BUILTIN.fullmatch(name) and self._sources.is_library(declaration)
         return Struct(
             name or ("Closure" if names.is_closure(declaration) else "Variant" if is_union else "Record"),
@@ -169,6 +180,8 @@ class TypeReader:
         bases = record.bases()
         if any(map(call.isVirtualBase, bases)):
             raise Refusal(codes.TYPE, f"`{record.spelling}` has a virtual base, which can't be translated")
+        for base in bases:
+            self._check_layout(base.type.plain)
         if record.declaration.kind == Decl.UNION:
             return
         parts = [(_base_offset(record, base), base.type.size) for base in bases if not self._is_empty(base)]
@@ -239,8 +252,8 @@ class TypeReader:
         """Whether an array is only how libclang shows a parameter that the lambda has copied."""
         if member.type.canonical.kind not in Types.ARRAYS:
             return False
-        function = next((outer for outer in member.parent.ancestors() if outer.kind in Decl.FUNCTIONS), None)
-        uses = function.descendants((Expr.NAME, Ref.VARIABLE)) if function else []
+        expression = lambda_of(member.parent)
+        uses = expression.descendants((Expr.NAME, Ref.VARIABLE)) if expression else []
         return any(
             use.location.code == member.location.code and use.referenced.kind == Decl.PARAMETER
             for use in uses
@@ -249,7 +262,7 @@ class TypeReader:
     def with_length_names(self, declaration: Cursor) -> Type:
         """The declared type, with the names that stand for its lengths, as in `tile[ROWS][COLUMNS]`."""
         type_ = self.read(declaration.type)
-        if not isinstance(type_, Array) or self._sources.is_library(declaration):
+        if not isinstance(type_, Array) or not declaration.name or self._sources.is_library(declaration):
             return type_
         text, offset = self._sources.spelling(declaration.location)
         brackets = re.compile(rb"\w+((?:\s*\[[^][]*\])+)").match(text, offset)

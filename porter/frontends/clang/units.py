@@ -60,6 +60,8 @@ class UnitReader(UnitScope):
             )
             for complaint in parsed.complaints()
         ]
+        places = (place for error in self.errors for place in (error.place, *error.notes) if place)
+        self.has_users_errors = not all(self.sources.file_of(place).is_library for place in places)
         self._functions: dict[object, Function] = {}
         self._globals: dict[int, Global] = {}
 
@@ -84,7 +86,7 @@ class UnitReader(UnitScope):
 
     @cached_property
     def _empty_macros(self) -> set[bytes]:
-        found = set()
+        found = {b"_Pragma"}
         for cursor in self._top:
             if cursor.kind == MACRO_DEFINITION and constants.has_empty_body(self.sources, cursor):
                 found.add(cursor.name.encode())
@@ -92,6 +94,12 @@ class UnitReader(UnitScope):
 
     def is_empty_macro(self, name: bytes) -> bool:
         return name in self._empty_macros
+
+    def may_hide(self, name: str) -> bool:
+        """Whether host code may use this name where the device pass does not see it."""
+        return self.has_users_errors or any(
+            name.encode() in file.inactive_words for file in self.sources.users_files
+        )
 
     def is_tuple_like(self, record: ClangType) -> bool:
         sizes = (one for one in self.declarations if one.name == "tuple_size")

@@ -31,7 +31,7 @@ def describe(scope: Scope, declaration: Cursor, space: Space = "private") -> Var
     else:
         type_, is_qualified = scope.types.with_length_names(declaration), True
     return Variable(
-        declaration.name if declaration.kind != Decl.UNEXPOSED else "whole",
+        declaration.name or ("" if declaration.kind == Decl.PARAMETER else "as"),
         type_,
         space,
         const=is_qualified and scope.types.is_const(written),
@@ -50,6 +50,7 @@ def _is_decayed(declaration: Cursor) -> bool:
     inner = conversions.unwrapped(declaration.initializer)
     return declaration.kind == Decl.VARIABLE and inner.kind not in (
         Expr.LIST,
+        Expr.COMPOUND_LITERAL,
         Expr.STRING,
         Expr.CALL,
         Expr.UNEXPOSED,
@@ -116,6 +117,10 @@ def declare(scope: Scope, declaration: Cursor) -> list[Statement]:
     """One declaration of a statement."""
     if declaration.kind == Decl.UNEXPOSED and declaration.name.startswith("["):
         return _declare_bindings(scope, declaration)
+    if declaration.kind == Decl.UNION and call.Cursor_isAnonymousRecordDecl(declaration):
+        whole = Variable("as", scope.types.struct(declaration.type), place=scope.sources.place(declaration))
+        scope.names[declaration.key] = partial(building.use, whole)  # libclang does not list its variable
+        return [nodes.Declare(whole, objects.default_value(scope, declaration.type))]
     if declaration.kind != Decl.VARIABLE:
         return []  # a type, or something else that only the compiler needs
     if is_shared(declaration):
@@ -125,10 +130,7 @@ def declare(scope: Scope, declaration: Cursor) -> list[Statement]:
     if not declaration.is_automatic and not _is_local_constant(declaration):
         return []
     variable = describe(scope, declaration)
-    variable.name = variable.name or "as"
     scope.names[declaration.key] = partial(building.use, variable)
-    if not declaration.name:  # an anonymous union
-        scope.names[declaration.type.canonical.declaration.key] = scope.names[declaration.key]
     return _define(scope, declaration, variable)
 
 
@@ -139,14 +141,20 @@ def _is_local_constant(declaration: Cursor) -> bool:
 
 
 def _define(scope: Scope, declaration: Cursor, variable: Variable) -> list[Statement]:
-    statement = nodes.Declare(variable, initial(scope, declaration, variable))
+    is_array = isinstance(variable.type, Array) and declaration.initializer.kind == Expr.CALL
+    if is_array and scope.classes.needs_construction(declaration.type):
+        variable.const = False
+        made = objects.construct_in_place(scope, partial(building.use, variable), declaration.type)
+        statements = [nodes.Declare(variable), *made]
+    else:
+        statements = [nodes.Declare(variable, initial(scope, declaration, variable))]
     if scope.classes.needs_destruction(declaration.type):
         if scope.frames[-1].kind != "block":
             raise unsupported("an object with a destructor, declared here,")
         cleanup = partial(objects.destroy, scope, partial(building.use, variable), declaration.type)
         cleanup()
         scope.frames[-1].cleanups.append(cleanup)
-    return [statement]
+    return statements
 
 
 def _declare_bindings(scope: Scope, declaration: Cursor) -> list[Statement]:
@@ -188,7 +196,8 @@ def _part(scope: Scope, declaration: Cursor, whole: Expression, index: int) -> E
 
 
 def use(scope: Scope, declaration: Cursor) -> Expression:
-    if make := scope.names.get(declaration.key):
+    is_union = not declaration.name and declaration.kind == Decl.VARIABLE and declaration.is_automatic
+    if make := scope.names.get(declaration.type.canonical.declaration.key if is_union else declaration.key):
         return make()
     if declaration.name in _COORDINATES and scope.sources.is_library(declaration.first_declaration):
         parts: list[Expression] = [nodes.Intrinsic(UINT32, f"{declaration.name}.{axis}") for axis in "xyz"]
@@ -202,11 +211,22 @@ def use(scope: Scope, declaration: Cursor) -> Expression:
     return building.use(scope.unit.variable(declaration, scope))
 
 
+def stored_constant(scope: Scope, cursor: Cursor) -> Expression | None:
+    """A constant whose address may outlive the function needs storage, and not only a name."""
+    name = conversions.unwrapped(cursor)
+    declaration = name.referenced
+    if name.kind != Expr.NAME or not declaration.is_variable or declaration.is_automatic:
+        return None
+    if cursor.type.plain.key != declaration.type.plain.key or not _as_constant(scope, declaration):
+        return None
+    return building.use(scope.unit.variable(declaration, scope))
+
+
 def _as_constant(scope: Scope, declaration: Cursor) -> Expression | None:
     """A constant number from outside the function."""
     written = declaration.type
     if (
-        declaration.kind != Decl.VARIABLE
+        not declaration.is_variable
         or not written.is_const
         or written.is_volatile
         or is_on_device(declaration)
