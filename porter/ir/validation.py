@@ -104,7 +104,8 @@ class _Validator:
                 _require(len(kernel.arguments) == len(function.parameters), "an argument is missing", kernel)
 
     def _check_declared(self, variable: Variable) -> None:
-        _require(variable not in self._declared, "a variable is declared twice", variable)
+        is_per_kernel = variable.space == "shared" and not self._is_lowered  # each declares its helpers'
+        _require(is_per_kernel or variable not in self._declared, "a variable is declared twice", variable)
         self._declared.add(variable)
         self._check_type(variable.type, variable)
 

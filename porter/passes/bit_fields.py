@@ -9,6 +9,8 @@ from porter.ir.module import Module
 from porter.ir.nodes import (
     Aggregate,
     Assign,
+    Binary,
+    Conditional,
     Declare,
     Evaluate,
     Expression,
@@ -24,7 +26,7 @@ from porter.ir.reporting import Unsupported
 from porter.ir.types import INT32, INT64, UINT32, UINT64, Field, Reference, Scalar, Struct, Type, size_of
 from porter.ir.walking import Node, clone, replace_children, walk
 from porter.passes.building import assign, binary, call, convert, helper, member, number, use
-from porter.passes.codes import INITIAL_VALUE
+from porter.passes.codes import BIT_FIELD
 from porter.passes.effects import Effects
 from porter.passes.lvalues import pointer_to
 from porter.passes.retyping import structs_in
@@ -88,6 +90,15 @@ def _split(struct: Struct) -> dict[Field, list[_Piece]]:
     return pieces
 
 
+def _may_be_bit_field(lvalue: Expression) -> bool:
+    match lvalue:
+        case Conditional():
+            return _may_be_bit_field(lvalue.then) or _may_be_bit_field(lvalue.otherwise)
+        case Assign(target=inner) | Step(target=inner) | Binary(right=inner):
+            return _may_be_bit_field(inner)
+    return isinstance(lvalue, Member) and bool(lvalue.field.bits)
+
+
 def _shifted(value: Expression, operator: str, count: int) -> Expression:
     return binary(value, operator, number(count)) if count else value
 
@@ -144,6 +155,10 @@ class _Lowering:
             if node.operator != "=":
                 return self._update(node.target, node.operator[:-1], value, gives_old=False)
             return call(self._setter(node.target), node.target.base, convert(value, node.target.type))
+        if isinstance(node, Assign | Step) and _may_be_bit_field(node.target):
+            raise Unsupported(
+                BIT_FIELD, "this writes a bit-field through the result of an operator", node.place
+            )
         replace_children(node, self.lower)
         if isinstance(node, Member) and node.field.bits:
             return call(self._getter(node), node.base)
@@ -158,9 +173,7 @@ class _Lowering:
         for field, value in zip(self._source_fields[node.type], node.values, strict=False):
             pieces = self._pieces.get(field, [])
             if len(pieces) > 1 and not Effects().is_pure(value):
-                raise Unsupported(
-                    INITIAL_VALUE, "this bit-field's value would be computed twice", value.place
-                )
+                raise Unsupported(BIT_FIELD, "this bit-field's value would be computed twice", value.place)
             for piece in pieces:
                 parts.setdefault(piece.word, []).append(_placed(field, piece, clone(value)))
             if not field.bits:

@@ -7,3 +7,4 @@ FUNCTION_POINTER = Kind("P0521", "error", "call the function by name, or pass it
 INITIAL_VALUE = Kind("P0522", "error", "give it plain numbers, or set it from the host or in a kernel")
 ADDRESS_SPACE = Kind("P0523", "error", "keep an index in place of the pointer")
 SELF_POINTER = Kind("P0524", "error", "declare a variable with this constructor, and pass it by reference")
+BIT_FIELD = Kind("P0525", "error", "write it as statements that each assign one bit-field")

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache, partial
+
 from porter.ir.module import Module
 from porter.ir.nodes import (
     Assign,
     Binary,
     Block,
+    Call,
     Conditional,
     Declare,
     Evaluate,
@@ -18,19 +22,22 @@ from porter.ir.nodes import (
     Use,
     Variable,
 )
+from porter.ir.types import Reference
 from porter.ir.walking import Node, replace_children
 from porter.passes.effects import Effects
+from porter.passes.lvalues import addressed_variables, locating
 from porter.passes.rewriting import blocks
 
 
 def lift_commas(module: Module) -> None:
     effects = Effects()
     for function in module.functions:
+        addressed = cache(partial(addressed_variables, function))
         for block in blocks(function.body):
-            _lift_in(block, effects)
+            _lift_in(block, partial(_Lifter, effects, addressed))
 
 
-def _lift_in(block: Block, effects: Effects) -> None:
+def _lift_in(block: Block, new_lifter: Callable[[dict[Variable, Declare]], _Lifter]) -> None:
     result: list[Statement] = []
     waiting: dict[Variable, Declare] = {}  # the generated variables that the last statements declared
     for statement in block.statements:
@@ -38,7 +45,7 @@ def _lift_in(block: Block, effects: Effects) -> None:
             waiting[statement.variable] = statement
             continue
         bare = list(waiting.values())
-        lifted = _Lifter(waiting, effects).lift(statement) if waiting else []
+        lifted = new_lifter(waiting).lift(statement) if waiting else []
         group: list[Statement] = [*waiting.values(), *lifted, statement]
         comments = tuple(comment for each in bare for comment in each.comments)
         for each in bare:
@@ -50,44 +57,59 @@ def _lift_in(block: Block, effects: Effects) -> None:
 
 
 class _Lifter:
-    """Goes through a statement in the order of evaluation, until the first effect that must stay."""
+    """Goes through a statement from left to right, and moves out what can overtake all that it has passed."""
 
-    def __init__(self, waiting: dict[Variable, Declare], effects: Effects) -> None:
-        self._waiting, self._effects = waiting, effects
+    def __init__(
+        self, effects: Effects, addressed: Callable[[], set[Variable]], waiting: dict[Variable, Declare]
+    ) -> None:
+        self._effects, self._addressed, self._waiting = effects, addressed, waiting
         self._lifted: list[Statement] = []
-        self._is_stopped = False
 
     def lift(self, statement: Statement) -> list[Statement]:
         if isinstance(statement, Declare | Evaluate | Return | If | Switch):
-            replace_children(statement, self._visit)
+            replace_children(
+                statement, lambda part: self._visit(part, []) if isinstance(part, Expression) else part
+            )
         return self._lifted
 
-    def _visit(self, node: Node) -> Node:
-        if self._is_stopped or not isinstance(node, Expression):
-            return node
+    def _visit(self, node: Expression, passed: list[Expression]) -> Expression:
         match node:
-            case Binary(_, ",", Assign(_, "=", Use(_, variable)) as first) if variable in self._waiting:
-                value = self._operand(first.value)
-                self._is_stopped = False  # its effects move with it
-                declaration = self._waiting.pop(variable)
-                declaration.value = value
-                self._lifted.append(declaration)
-                return self._visit(node.right)
-            case Binary(operator="," | "&&" | "||"):
-                node.left = self._operand(node.left)
-                self._is_stopped = True
+            case Binary(_, ",", Assign(_, "=", Use(_, variable), value)) if variable in self._waiting:
+                if self._can_overtake(value, passed):
+                    declaration = self._waiting.pop(variable)
+                    declaration.value = self._visit(value, [])
+                    self._lifted.append(declaration)
+                    return self._visit(node.right, passed)
+            case Binary(operator="&&" | "||"):
+                node.left = self._visit(node.left, passed)
             case Conditional():
-                node.condition = self._operand(node.condition)
-                self._is_stopped = True
+                node.condition = self._visit(node.condition, passed)
             case Assign():
-                node.value = self._operand(node.value)
-                node.target = self._operand(node.target)
+                node.value = self._visit(node.value, passed)
+                node.target = self._visit(node.target, [*passed, node.value])
+            case Call():
+                for position, parameter in enumerate(node.function.parameters):
+                    argument = node.arguments[position] = self._visit(node.arguments[position], passed)
+                    passed = [
+                        *passed,
+                        *(locating(argument) if isinstance(parameter.type, Reference) else [argument]),
+                    ]
             case _:
-                replace_children(node, self._visit)
-        self._is_stopped |= self._effects.acts(node)
+                passed = list(passed)
+
+                def visit(operand: Node) -> Node:
+                    assert isinstance(operand, Expression)
+                    passed.append(self._visit(operand, passed))
+                    return passed[-1]
+
+                replace_children(node, visit)
         return node
 
-    def _operand(self, operand: Expression) -> Expression:
-        result = self._visit(operand)
-        assert isinstance(result, Expression)
-        return result
+    def _can_overtake(self, value: Expression, passed: list[Expression]) -> bool:
+        effects = self._effects
+        if not all(map(effects.is_pure, passed)):
+            return False
+        if effects.is_pure(value):
+            return True
+        footprint = effects.footprint(value, self._addressed())
+        return not any(footprint.disturbs(effects.footprint(each, self._addressed())) for each in passed)

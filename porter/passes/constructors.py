@@ -25,7 +25,8 @@ from porter.ir.types import Reference, Struct, holds_pointers
 from porter.ir.walking import Node, clone_function, replace_children, rewrite_expressions, walk
 from porter.passes.building import binary, call, referred, use
 from porter.passes.codes import SELF_POINTER
-from porter.passes.lvalues import bindings, mentions, root_variables, roots
+from porter.passes.escapes import Escapes
+from porter.passes.lvalues import mentions, root_variables
 from porter.passes.rewriting import Locals, replace_statements
 
 
@@ -45,7 +46,7 @@ def lower_constructors(module: Module) -> None:
 class _Lowering:
     def __init__(self) -> None:
         self.makers: dict[Function, Function] = {}
-        self._kept: dict[Variable, bool] = {}
+        self._escapes = Escapes()
         self._lowered: set[Function] = set()
 
     def lower(self, function: Function) -> None:
@@ -72,7 +73,9 @@ class _Lowering:
                     statement.value, variable.const = None, False
                     result.append(Evaluate(_in_place(made, use(variable))))
             case Evaluate(Assign(_, "=", target, Construct() as made)) if _initialises(function, target):
-                if self._keeps_this(made):
+                if self._keeps_this(made) and (
+                    holds_pointers(made.type) or not mentions(made, function.parameters[0])
+                ):
                     statement.expression = _in_place(made, target)
 
         def visit(node: Node) -> Node:
@@ -101,33 +104,7 @@ class _Lowering:
 
     def _keeps_this(self, made: Construct) -> bool:
         self.lower(made.constructor)
-        return self._keeps(made.constructor, made.constructor.parameters[0])
-
-    def _keeps(self, function: Function, reference: Variable) -> bool:
-        """Whether the function may make a pointer from this reference."""
-        if reference not in self._kept:
-            self._kept[reference] = self._find_kept(function, reference)
-        return self._kept[reference]
-
-    def _find_kept(self, function: Function, reference: Variable) -> bool:
-        owners = {
-            parameter: callee
-            for node in walk(function.body)
-            if (callee := node.function if isinstance(node, Call) else getattr(node, "constructor", None))
-            for parameter in callee.parameters
-        }
-        for lvalue, binder in bindings(function):
-            if binder is function or not _may_lie_in(lvalue, reference):
-                continue
-            if not isinstance(binder, Variable) or self._keeps(owners.get(binder, function), binder):
-                return True
-        return False
-
-
-def _may_lie_in(lvalue: Expression, reference: Variable) -> bool:
-    if reference in root_variables(lvalue):
-        return True
-    return any(isinstance(root, Call) and mentions(root, reference) for root in roots(lvalue))
+        return self._escapes.may_escape(made.constructor, made.constructor.parameters[0])
 
 
 def _initialises(function: Function, target: Expression) -> bool:

@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from porter.ir.nodes import (
     Assembly,
     Assign,
+    Binary,
+    Block,
     Call,
+    Conditional,
     Construct,
     Dereference,
     Expression,
     Function,
+    Goto,
+    If,
     Index,
     IndirectCall,
     Intrinsic,
+    Loop,
     Refused,
+    Return,
     Step,
+    Switch,
     Temporary,
     Use,
     Variable,
 )
 from porter.ir.types import Array, Pointer, Reference, Void
-from porter.ir.walking import Node, walk
+from porter.ir.walking import Node, children, walk
 from porter.passes.lvalues import pointer_to, roots
 
 # Intrinsics that take and give plain numbers, yet depend on other threads or on the time.
@@ -61,7 +69,7 @@ class Effects:
         if function not in self._writes_memory:
             self._writes_memory[function] = True
             self._writes_memory[function] = any(
-                not all(_is_own(root) for root in roots(node.target))
+                not all(is_own(root) for root in roots(node.target))
                 if isinstance(node, Assign | Step)
                 else self.acts(node)
                 for node in walk(function.body)
@@ -89,13 +97,14 @@ class Effects:
         for node in walk(expression):
             if isinstance(node, Assign | Step):
                 for root in roots(node.target):
-                    if isinstance(root, Use) and _is_own(root) and root.variable not in addressed:
+                    if isinstance(root, Use) and is_own(root) and root.variable not in addressed:
                         found.writes.add(root.variable)
                     else:
                         found.writes_memory = True
             elif self.acts(node):
-                found.writes_memory = True
-            elif isinstance(node, Use) and _is_own(node) and node.variable not in addressed:
+                found.reads_memory = True
+                found.writes_memory |= not _only_observes(node)
+            elif isinstance(node, Use) and is_own(node) and node.variable not in addressed:
                 found.reads.add(node.variable)
             elif self._reads(node):
                 found.reads_memory = True
@@ -106,13 +115,37 @@ class Effects:
             return isinstance(node, Use | Dereference | Index)
         if node.function not in self._reads_memory:
             inner = (
-                each for each in walk(node.function.body) if not (isinstance(each, Use) and _is_own(each))
+                each for each in walk(node.function.body) if not (isinstance(each, Use) and is_own(each))
             )
             self._reads_memory[node.function] = any(map(self._reads, inner))
         return self._reads_memory[node.function]
 
 
-def _is_own(root: Expression) -> bool:
+def _only_observes(node: Node) -> bool:
+    """A volatile read or a shuffle must be kept, but changes nothing that this thread could read."""
+    if isinstance(node, Intrinsic):
+        return "shfl" in node.name
+    return isinstance(node, Use | Dereference | Index)
+
+
+def certain(node: Node) -> Iterator[Node]:
+    """The nodes that are evaluated whenever `node` is."""
+    yield node
+    parts = list(children(node))
+    if isinstance(node, Block):
+        jumps = (any(isinstance(each, Return | Goto) for each in walk(part)) for part in parts)
+        parts = parts[: next((position + 1 for position, found in enumerate(jumps) if found), None)]
+    elif isinstance(node, Loop):
+        parts = list(node.setup)
+    elif isinstance(node, Conditional | If | Switch) or (
+        isinstance(node, Binary) and node.operator in ("&&", "||")
+    ):
+        parts = parts[:1]
+    for part in parts:
+        yield from certain(part)
+
+
+def is_own(root: Expression) -> bool:
     if isinstance(root, Use):
         return root.variable.space == "private" and not isinstance(root.variable.type, Reference)
     return isinstance(root, Temporary)

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from porter.ir.module import Module
 from porter.ir.nodes import (
     Aggregate,
-    Binary,
     Call,
-    Conditional,
     Convert,
     Evaluate,
     Expression,
@@ -25,8 +22,8 @@ from porter.ir.nodes import (
     Variable,
 )
 from porter.ir.types import Array, Reference, Struct
-from porter.ir.walking import Node, children, clone, reachable, rewrite_expressions, walk
-from porter.passes.effects import Effects
+from porter.ir.walking import children, clone, reachable, rewrite_expressions, walk
+from porter.passes.effects import Effects, certain
 from porter.passes.lvalues import addressed_variables, assigned_variables, is_lvalue
 from porter.passes.rewriting import replace_expressions
 
@@ -111,7 +108,7 @@ class _Forwarder:
             if len(uses) > 1 and not _is_short(argument):
                 return None
             if not effects.is_pure(argument):
-                is_certain = len(uses) == 1 and uses[0] in _certain(body)
+                is_certain = len(uses) == 1 and uses[0] in certain(body)
                 if not is_certain or self._is_disturbing(argument, node, addressed):
                     return None
             values[parameter] = argument
@@ -145,12 +142,3 @@ def _is_short(argument: Expression) -> bool:
         for node in nodes
     )
     return isinstance(argument, Literal | Named) or (len(nodes) <= _LONGEST_REPEATED and not has_work)
-
-
-def _certain(node: Node) -> Iterator[Node]:
-    """The nodes that are evaluated whenever `node` is."""
-    yield node
-    operands = list(children(node))
-    is_choice = isinstance(node, Conditional) or (isinstance(node, Binary) and node.operator in ("&&", "||"))
-    for operand in operands[:1] if is_choice else operands:
-        yield from _certain(operand)

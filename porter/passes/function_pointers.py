@@ -16,6 +16,7 @@ from porter.ir.nodes import (
     Function,
     FunctionAddress,
     IndirectCall,
+    Intrinsic,
     Literal,
     Named,
     Return,
@@ -24,7 +25,7 @@ from porter.ir.nodes import (
     Variable,
 )
 from porter.ir.reporting import Unsupported
-from porter.ir.types import VOID, Pointer, Reference, Scalar, Signature, Type
+from porter.ir.types import VOID, Place, Pointer, Reference, Scalar, Signature, Type
 from porter.ir.walking import rewrite_expressions, walk
 from porter.passes.building import call, helper, use
 from porter.passes.codes import FUNCTION_POINTER
@@ -106,20 +107,21 @@ class _Switches:
             message = "device code takes the address of no function that this pointer could name"
             raise Unsupported(FUNCTION_POINTER, message, node.place)
         if signature not in self.made:
-            self.made[signature] = self._make(signature, targets)
+            self.made[signature] = self._make(signature, targets, node.place)
         return self.made[signature]
 
-    def _make(self, signature: Signature, targets: list[Function]) -> Function:
+    def _make(self, signature: Signature, targets: list[Function], place: Place | None) -> Function:
         chosen = Variable("function", _NUMBER)
         parameters = [Variable(each.name, each.type) for each in targets[0].parameters]
         cases: list[Statement] = []
         for target in targets:
+            if target is targets[-1]:  # null, or a cast from another type, stops the kernel and falls through
+                cases += [Case(None), Evaluate(Intrinsic(VOID, "__trap", place=place))]
             result = call(target, *map(use, parameters))
-            cases.append(Case(None if target is targets[-1] else Named(_NUMBER, self._numbers[target])))
+            cases.append(Case(Named(_NUMBER, self._numbers[target])))
             cases += [Evaluate(result), Return()] if signature.result == VOID else [Return(result)]
-        return helper(
-            "call_function", signature.result, [chosen, *parameters], Switch(use(chosen), Block(cases))
-        )
+        body = Switch(use(chosen), Block(cases))
+        return helper("call_function", signature.result, [chosen, *parameters], body)
 
 
 def _signature_of(function: Function) -> Signature:

@@ -128,3 +128,20 @@ def assigned_variables(function: Function) -> set[Variable]:
 
 def mentions(root: Node, variable: Variable) -> bool:
     return any(isinstance(node, Use) and node.variable is variable for node in walk(root))
+
+
+def locating(lvalue: Expression) -> list[Expression]:
+    """What is evaluated to find the object, without reading it."""
+    match lvalue:
+        case Use():
+            return []
+        case Member():
+            return locating(lvalue.base)
+        case Index():
+            return [
+                *(locating(lvalue.base) if isinstance(lvalue.base.type, Array) else [lvalue.base]),
+                lvalue.index,
+            ]
+        case Dereference():
+            return [lvalue.pointer]
+    return [lvalue]

@@ -53,15 +53,14 @@ class _Namer:
         types = types_in(module.functions, self._tables)
         structs = [each for each in types if isinstance(each, Struct) and not each.builtin]
         kernels = [kernel.function for kernel in module.kernels]
-        self._claim({each: function_spelling(each, words) for each in kernels})
+        spellings = {each: function_spelling(each, words) for each in module.functions}
+        self._claim({each: spellings.pop(each) for each in kernels})
         self._name_constants(types)
         self._claim({each: struct_spelling(each, words) for each in structs})
         self._types = {each.name for each in structs}
         self._claim({each.variable: Spelling(each.variable.name, [], []) for each in self._tables})
         self._name_apart([each.variable for each in module.globals if each not in self._tables], self._file)
-        self._claim(
-            {each: function_spelling(each, words) for each in module.functions if each not in kernels}
-        )
+        self._claim(spellings)
         self._check_aliases(types)
         for struct in structs:
             self._name_apart(struct.fields, self._macros)

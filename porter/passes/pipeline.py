@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from porter.ir.module import Module
 from porter.ir.validation import Stage, validate
+from porter.passes.alignment import align_variables
 from porter.passes.array_copies import lower_array_copies
 from porter.passes.assembly import lower_assembly
 from porter.passes.bit_fields import lower_bit_fields
@@ -68,6 +69,7 @@ def _passes(options: Options) -> list[tuple[str, Callable[[Module], None], Stage
         ("references", lower_references, "plain"),
         ("storage", lambda module: pass_variables(module, options), "plain"),
         ("address spaces", infer_spaces, "plain"),
+        ("alignment", align_variables, "plain"),
         ("tagged pointers", lambda module: lower_tagged_pointers(module, options), "lowered"),
         ("convergence", make_convergent, "lowered"),
         ("unreachable functions", drop_unreachable, "lowered"),

@@ -13,20 +13,17 @@ from porter.ir.nodes import (
     Assign,
     Binary,
     Call,
-    Dereference,
     Expression,
     Function,
     Index,
-    Member,
     Step,
     Temporary,
-    Use,
 )
 from porter.ir.types import Array, Reference
 from porter.ir.walking import walk
-from porter.passes.building import COMPARISONS, address_of, assign, binary, dereference, use
+from porter.passes.building import COMPARISONS, address_of, assign, binary, dereference, handle_of, use
 from porter.passes.effects import Effects, Footprint
-from porter.passes.lvalues import addressed_variables, is_lvalue, root_variables
+from porter.passes.lvalues import addressed_variables, is_lvalue, locating, root_variables
 from porter.passes.rewriting import Locals, replace_expressions
 
 
@@ -34,23 +31,6 @@ def fix_evaluation_order(module: Module) -> None:
     effects = Effects()
     for function in module.functions:
         _Sequencer(function, effects).run()
-
-
-def _locating(lvalue: Expression) -> list[Expression]:
-    """What is evaluated to find the object, without reading it."""
-    match lvalue:
-        case Use():
-            return []
-        case Member():
-            return _locating(lvalue.base)
-        case Index():
-            return [
-                *(_locating(lvalue.base) if isinstance(lvalue.base.type, Array) else [lvalue.base]),
-                lvalue.index,
-            ]
-        case Dereference():
-            return [lvalue.pointer]
-    return [lvalue]
 
 
 class _Sequencer:
@@ -86,6 +66,10 @@ class _Sequencer:
                 [node.base], [node.index]
             ):
                 node.base = held(node.base, "base")
+            case Index(base=Expression(Array()) as array) if is_lvalue(array) and self._conflict(
+                locating(array), [node.index]
+            ):
+                node.base = held(handle_of(array), "row")
             case Aggregate() if not all(map(self._effects.is_pure, node.values)):
                 for position, value in enumerate(node.values):
                     if not isinstance(value.type, Array) and self._conflict(
@@ -96,16 +80,16 @@ class _Sequencer:
                 by_reference = isinstance(node.function.parameters[1].type, Reference) and is_lvalue(value)
                 if isinstance(value, Temporary):
                     value, by_reference = value.value, False
-                if by_reference and self._conflict(_locating(value), _locating(target)):
+                if by_reference and self._conflict(locating(value), locating(target)):
                     node.arguments[1] = dereference(held(address_of(value), "source"))
-                elif not by_reference and self._conflict([value], _locating(target)):
+                elif not by_reference and self._conflict([value], locating(target)):
                     node.arguments[1] = held(value, "value")
         for first in reversed(early):
             node = binary(first, ",", node)
         return node
 
     def _value_comes_first(self, node: Assign) -> bool:
-        if self._conflict([node.value], _locating(node.target)):
+        if self._conflict([node.value], locating(node.target)):
             return True
         if self._effects.is_pure(node.value):
             return False

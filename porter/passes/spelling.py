@@ -58,7 +58,7 @@ def type_word(type_: Type) -> str:
         case Scalar():
             return ("u" if type_.kind == "unsigned" else "") + _INTEGER_WORDS.get(type_.size, "int")
         case Struct():
-            return identifier(type_.name)
+            return "_".join(_words([type_.name, *type_.template_arguments]))
         case Pointer():
             return type_word(type_.to)
         case Array():
@@ -74,14 +74,16 @@ def _is_tagged(type_: Type) -> bool:
     return isinstance(type_, Scalar) and type_.alias == TAGGED_POINTER
 
 
-def _spaces(types: Iterable[Type], words: Mapping[Space, str]) -> list[str]:
+def _spaces(types: Iterable[Type], words: Mapping[Space, str], depth: int = 3) -> list[str]:
     """Of the pointers among the types, and within them."""
     found = []
-    for type_ in types:
+    for type_ in types if depth else ():
         if _is_tagged(type_):
             found.append("any")
         elif isinstance(type_, Pointer) and type_.space:
-            found += [words.get(type_.space, type_.space), *_spaces([type_.to], words)]
+            found += [words.get(type_.space, type_.space), *_spaces([type_.to], words, depth - 1)]
+        elif isinstance(type_, Struct):
+            found += _spaces((field.type for field in type_.fields), words, depth - 1)
     return found
 
 
@@ -103,7 +105,7 @@ def function_spelling(function: Function, words: Mapping[Space, str]) -> Spellin
         name = _UNARY_WORDS.get(operator, name) if len(types) == 1 else name
         objects = (each.to if isinstance(each, Pointer) else each for each in types)
         owner = owner or next((each.name for each in objects if isinstance(each, Struct)), "")
-    name = "_".join(_words([owner]) + [identifier(name)])
+    name = "_".join([*_words([owner]), identifier(name)])
     arguments = _words(function.template_arguments)
     if function.role == "kernel":
         name, arguments = "_".join([name, *arguments[:_MOST_WORDS]]), arguments[_MOST_WORDS:]
@@ -139,4 +141,7 @@ def _differing(rows: list[list[str]]) -> list[list[str]]:
     if len({len(row) for row in rows}) == 1:
         columns = dict.fromkeys(column for column in zip(*rows, strict=True) if len(set(column) - {""}) > 1)
         rows = [[column[position] for column in columns] for position in range(len(rows))]
-    return [[word for word in row if word][:_MOST_WORDS] for row in rows]
+    rows = [[word for word in row if word] for row in rows]
+    short = [list(dict.fromkeys(row)) for row in rows]
+    is_enough = len(set(map(tuple, short))) == len(set(map(tuple, rows)))
+    return [row[:_MOST_WORDS] for row in (short if is_enough else rows)]

@@ -24,6 +24,7 @@ from porter.ir.nodes import (
 from porter.ir.reporting import Unsupported
 from porter.ir.types import UINT8, Array, Field, Pointer, Space, Struct, alignment_of, size_of
 from porter.ir.walking import reachable, walk
+from porter.passes.alignment import widened_alignment
 from porter.passes.building import convert, handle_of, handle_type, object_at, use
 from porter.passes.codes import INITIAL_VALUE
 from porter.passes.initial_values import is_constant
@@ -94,10 +95,11 @@ class _Storage:
         room = self._options.constant_bytes
         for variable, each in sorted(self._globals.items(), key=lambda item: size_of(item[0].type)):
             is_fixed = variable.const or variable.space == "constant" or variable not in self._addressed
-            is_shared = (
+            is_live = (
                 variable.space == "shared" or each.is_used_by_host or each.is_managed or variable.volatile
             )
-            if is_fixed and not is_shared and variable not in assigned and size_of(variable.type) <= room:
+            is_table = each.value and is_fixed and not is_live and variable not in assigned
+            if is_table and size_of(variable.type) <= room:
                 room -= size_of(variable.type)
                 variable.space, variable.const = "constant", True
                 self._tables.add(variable)
@@ -209,14 +211,8 @@ class _Storage:
 
 def _widens_pointers(kernel: Function, array: Variable) -> bool:
     """Whether any cast could ask for more alignment than the array's type gives."""
-    return any(
-        isinstance(node, Convert)
-        and isinstance(node.type, Pointer)
-        and alignment_of(node.type.to) > alignment_of(array.type)
-        and getattr(node.operand.type, "to", getattr(node.operand.type, "of", None)) != node.type.to
-        for function in reachable(kernel)
-        for node in walk(function.body)
-    )
+    casts = (node for each in reachable(kernel) for node in walk(each.body) if isinstance(node, Convert))
+    return any(widened_alignment(cast) > alignment_of(array.type) for cast in casts)
 
 
 def _chunk(size: int) -> Struct:
