@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from porter.ir.nodes import Convert, Expression
-from porter.ir.types import BOOL, INT32, Array, Pointer, Scalar, Type, Void
+from porter.ir.types import BOOL, INT32, Array, Pointer, Scalar, Type, Void, size_of
 
 
 def promoted(type_: Type) -> Type:
@@ -24,7 +24,7 @@ def is_idle(node: Convert) -> bool:
     if not isinstance(target, Pointer):
         return source == target
     if isinstance(source, Array):
-        return source.of == target.to and not (node.is_written and target.volatile)
+        return source.of == target.to and not target.volatile
     if not isinstance(source, Pointer):
         return False
     keeps_qualifiers = source.const <= target.const and source.volatile == target.volatile
@@ -46,6 +46,8 @@ def for_assignment(node: Expression) -> Expression:
         source, target = node.operand.type, node.type
         if isinstance(source, Scalar) and isinstance(target, Scalar):
             return for_promotion(node.operand)
+        if isinstance(source, Array) and isinstance(target, Pointer) and source.of == target.to:
+            return node.operand
         if isinstance(source, Pointer) and isinstance(target, Pointer) and source.space == target.space:
             keeps_qualifiers = source.const <= target.const and source.volatile <= target.volatile
             if keeps_qualifiers and (isinstance(target.to, Void) or target.to == source.to):
@@ -64,6 +66,16 @@ def for_arithmetic(left: Expression, right: Expression) -> tuple[Expression, Exp
     return next(
         (pair for pair in choices if common_type(pair[0].type, pair[1].type) == wanted), (left, right)
     )
+
+
+def for_equality(left: Expression, right: Expression) -> tuple[Expression, Expression]:
+    """Integers of one type, such as an enum's, are equal just if they are after a change of sign."""
+    if isinstance(left, Convert) and isinstance(right, Convert) and not (left.is_written or right.is_written):
+        source, target = left.operand.type, left.type
+        are_integers = _is_integer(source) and _is_integer(target) and source == right.operand.type
+        if are_integers and size_of(source) == size_of(target):
+            return left.operand, right.operand
+    return for_arithmetic(left, right)
 
 
 def for_offset(node: Expression) -> Expression:

@@ -61,7 +61,8 @@ class Declarations:
         """The size of the type with this name, if the file has one so far."""
         scalars = {spelling: type_ for type_, spelling in self.dialect.scalars.items()} | self._aliases
         found = scalars.get(name) or self._structs.get(name)
-        return found.size if found and found not in self.dialect.type_features else None
+        feature = self.dialect.type_features.get(found) if isinstance(found, Scalar) else None
+        return found.size if found and feature in (None, *self.features) else None
 
     def sections(self) -> list[list[str]]:
         """The definitions of all that was named, in an order that compiles."""
@@ -137,7 +138,8 @@ class Declarations:
             self.helpers[helper] = None
             return helper
         name = f"porter_{struct.builtin.lstrip('_')}" if struct.builtin else struct.name
-        self._structs.setdefault(name, struct)
+        if name not in self._structs or struct.may_alias:  # each unit may have its own copy of a built-in one
+            self._structs[name] = struct
         return name
 
     def _define(self, struct: Struct) -> None:

@@ -182,6 +182,8 @@ class Expressions:
             return conversions.for_promotion(left), self._shift_count(left, right)
         if isinstance(node.type, Pointer):
             return conversions.for_offset(left), conversions.for_offset(right)
+        if node.operator in ("==", "!="):
+            return conversions.for_equality(left, right)
         return conversions.for_arithmetic(left, right)
 
     def _shift_count(self, shifted: n.Expression, count: n.Expression) -> n.Expression:

@@ -12,7 +12,7 @@ from porter.printing import codes, conversions, literals
 from porter.printing.comments import comment_lines, with_comment
 from porter.printing.declarations import Declarations
 from porter.printing.expressions import Expressions
-from porter.printing.wrapping import BREAK, INDENT, flat, group, listed, wrapped
+from porter.printing.wrapping import BREAK, INDENT, WIDTH, flat, group, listed, wrapped
 
 _ONE_LINE_WIDTH = 100  # up to which `if (done) return;` needs no braces
 _SIMPLE = n.Evaluate | n.Return | n.Break | n.Continue | n.Goto
@@ -65,9 +65,8 @@ class Statements:
                 own = [self.refusal(problem, statement.place)]
             if own_depth < depth and (following is None or isinstance(following, n.Declare)):
                 own[-1] += ";"  # in C a label belongs to a statement, which a declaration is not
-            commented = 0 if own[0].endswith("{") else -1
-            own[commented] = with_comment(own[commented], statement.trailing_comment)
-            lines += comment_lines(statement.comments, own_depth) + own
+            lines += comment_lines(statement.comments, own_depth)
+            lines += _commented(own, statement.trailing_comment, own_depth)
         return _without_outer_blanks(lines + comment_lines(block.closing_comments, depth))
 
     def _statement(self, statement: n.Statement, depth: int) -> list[str]:
@@ -168,6 +167,17 @@ class Statements:
         if not all(text.startswith(start + variable.name) for text, variable in pairs):
             return None
         return start + listed([text.removeprefix(start) for text in texts])
+
+
+def _commented(lines: list[str], comment: str, depth: int) -> list[str]:
+    """A comment that no longer fits beside its statement goes above it."""
+    if not comment:
+        return lines
+    at = 0 if lines[0].endswith("{") else len(lines) - 1
+    line = with_comment(lines[at], comment)
+    if len(line.rpartition("\n")[2]) > WIDTH:
+        return [*comment_lines([comment], depth), *lines]
+    return [*lines[:at], line, *lines[at + 1 :]]
 
 
 def _as_if(choice: n.Conditional) -> n.If:

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from porter.ir import nodes as n
 from porter.ir.module import Module
-from porter.ir.types import Array, Pointer, Scalar, Space, Struct, Type, Void, size_of
+from porter.ir.types import INT8, UINT8, Array, Pointer, Scalar, Space, Struct, Type, Void, size_of
 from porter.ir.walking import Node, children, reachable, replace_children, walk
 from porter.printing.declarations import MAY_ALIAS, element_of, parts_of
 from porter.targets.opencl.dialect import OPENCL_C, REINTERPRET, own_vector
@@ -56,6 +56,12 @@ def _pointee(node: n.Expression) -> Type | None:
     return (
         replace(target, kind="signed") if isinstance(target, Scalar) and target.kind == "unsigned" else target
     )
+
+
+def _is_bytes(type_: Type) -> bool:
+    if isinstance(type_, Struct):
+        return all(_is_bytes(element_of(member.type)) for member in type_.fields)
+    return isinstance(type_, Void) or type_ in (INT8, UINT8)
 
 
 def _is_vector(type_: Type | None) -> bool:

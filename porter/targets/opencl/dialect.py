@@ -74,7 +74,8 @@ def _intrinsic(node: Intrinsic) -> Form:
     if form := coordinates.FORMS.get(node.name):
         return form
     found = intrinsics.find(node)
-    precedence = Precedence.POSTFIX if found.is_primary else Precedence.CONDITIONAL
+    precedence = Precedence.PREFIX if found.is_unary else Precedence.CONDITIONAL
+    precedence = Precedence.POSTFIX if found.is_primary else precedence
     return Form(found.template, precedence, found.helpers, found.features, found.warning)
 
 

@@ -32,7 +32,10 @@ _RECURSION_LIMIT = 8000  # a sum of a thousand terms is a tree that deep
 def translate(path: Path, programs: Sequence[Program], leave_out: Sequence[Path], scope: Scope) -> Port:
     builder = _PortBuilder(scope)
     with _deep_recursion():
-        modules = [builder.add_device_code(program) for program in programs]
+        chosen: list[tuple[Program, Sequence[str]]] = []
+        with builder.reporting_faults(path, "looking for the kernels"):
+            chosen = _requests_by_program(programs, scope.kernels)
+        modules = [builder.add_device_code(program, kernels) for program, kernels in chosen]
         port = Port("opencl", (), builder.main_file(), (), ())
         if scope.has_host_code:
             from porter.targets.opencl.host import port_host  # late: kernels alone don't need it
@@ -43,17 +46,35 @@ def translate(path: Path, programs: Sequence[Program], leave_out: Sequence[Path]
     return port._replace(files=(*port.files, *builder.files), diagnostics=diagnostics)
 
 
+def _requests_by_program(
+    programs: Sequence[Program], requests: Sequence[str]
+) -> list[tuple[Program, Sequence[str]]]:
+    """Of several programs, only those that have a requested kernel are ported."""
+    if len(programs) == 1 or not requests:
+        return [(program, requests) for program in programs]
+    found: dict[Program, list[str]] = {program: [] for program in programs}
+    for request in requests:
+        reasons = []
+        for program in programs:
+            try:
+                read_program(program, kernels=[request], kernels_only=True)
+                found[program].append(request)
+            except PorterError as error:
+                reasons.append(f"{program.name}: {error}")
+        if len(reasons) == len(programs):
+            raise PorterError("\n  ".join(reasons))
+    return [(program, own) for program, own in found.items() if own]
+
+
 class _PortBuilder:
     def __init__(self, scope: Scope) -> None:
         self.files: list[PortedFile] = []
         self.diagnostics: list[Diagnostic] = []
         self._scope = scope
 
-    def add_device_code(self, program: Program) -> Module:
+    def add_device_code(self, program: Program, kernels: Sequence[str]) -> Module:
         with self.reporting_faults(program.units[0].path, "translating the device code"):
-            reading = read_program(
-                program, kernels=self._scope.kernels, kernels_only=not self._scope.has_host_code
-            )
+            reading = read_program(program, kernels=kernels, kernels_only=not self._scope.has_host_code)
             self._report_unused_templates(reading)
             self._add_module(reading.module)
             return reading.module

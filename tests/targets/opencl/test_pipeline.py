@@ -121,6 +121,19 @@ def test_refusals_in_other_kernels_do_not_count(tmp_path):
         translate(source, tmp_path, kernels=["absent"])
 
 
+def test_a_kernel_is_taken_from_the_programs_that_have_it(tmp_path):
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    for name, kernel in (("first", TEMPLATE), ("second", PLAIN)):
+        (folder / f"{name}.cu").write_text(kernel + "int main() {}\n")
+    assert sorted(translate(folder, tmp_path, kernels=["plain"]).files) == [
+        "second.cl",
+        "second.kernels.json",
+    ]
+    with pytest.raises(porter.PorterError, match="absent"):
+        translate(folder, tmp_path, kernels=["plain", "absent"])
+
+
 def test_a_fault_of_porters_own_costs_only_that_program(tmp_path, monkeypatch):
     folder = tmp_path / "programs"
     folder.mkdir()
