@@ -1,5 +1,7 @@
 """The page that `porter explain` prints for a CUDA name."""
 
+import re
+
 from porter.mappings.table import OLDEST_ROCM, Row, Version, conditions, hip_headers, hip_table
 
 
@@ -10,9 +12,31 @@ def explain(name: str) -> str | None:
     row = table.get(name) or hip_headers().get(name) or table.get(f"cg::{name}") or table.get(f".{name}")
     if row is None and "/" in name:
         row = hip_headers().get(name.partition("/")[0] + "/")
-    if row is None:
+    sentences = [*(_sentences(row) if row else ()), *_opencl_sentences(name, row is not None)]
+    if not sentences:
         return None
-    return "\n".join([row.name, *(f"  {sentence}" for sentence in _sentences(row) if sentence)]) + "\n"
+    return "\n".join([row.name if row else name, *(f"  {text}" for text in sentences if text)]) + "\n"
+
+
+def _opencl_sentences(name: str, is_known: bool) -> list[str]:
+    # Late: translating to HIP imports this module, and has no use for these tables.
+    from porter.mappings.host import advice_for, host_table
+    from porter.mappings.opencl_device import device_advice, device_table
+
+    sentences = []
+    for form in device_table().get(name, ()):
+        operands = f" for ({', '.join(form.arguments)})" if form.arguments else ""
+        written = re.sub(r"\{(\d)\}", lambda found: "abcdefghij"[int(found[1])], form.opencl)
+        sentences.append(f"OpenCL{operands}: {written or 'no counterpart, so porter refuses it.'}")
+        sentences += (device_advice()[note] for note in form.notes if note in device_advice())
+    host = host_table("opencl")
+    if name in host:
+        ported = {name: "the same name, from porter_opencl.h.", "": "it is left out."}.get(host[name].ported)
+        sentences += [f"OpenCL, in host code: {ported or host[name].ported}", host[name].note]
+    elif is_known and not sentences and re.match(r"cuda[A-Z]|cu[A-Z]\w[a-z]|CU[a-z_]|nvrtc", name):
+        advice = advice_for(host, name)
+        sentences.append(f"OpenCL: no counterpart, so porter refuses it{'; ' + advice if advice else ''}.")
+    return sentences
 
 
 def _sentences(row: Row) -> list[str]:

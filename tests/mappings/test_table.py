@@ -52,7 +52,10 @@ def test_a_helper_applies_only_where_it_is_needed(name, identifiers, hip, helper
 
 
 def test_explain():
-    assert explain("cudaMalloc") == "cudaMalloc\n  HIP: hipMalloc\n  In ROCm 1.5 and later.\n"
+    assert explain("cudaMalloc").startswith("cudaMalloc\n  HIP: hipMalloc\n  In ROCm 1.5 and later.\n")
+    assert "OpenCL, in host code: porterMalloc\n  clSVMAlloc" in explain("cudaMalloc")
+    assert "OpenCL: no counterpart, so porter refuses it; issue" in explain("cudaGraphLaunch")
+    assert "popcount(a)" in explain("__popc")
     assert "Needs ROCm 5.3" in explain("cudaDeviceSetLimit")
     assert "no counterpart" in explain("cooperative_groups::this_cluster")
     assert "rocThrust" in explain("<thrust/sort.h>")

@@ -48,12 +48,8 @@ class Table:
     def _variable_row(self, entry: Global, has_twin: bool, trusts_twin: bool) -> Iterator[str]:
         name, source_name = self._names[entry], plain_name(entry)
         twin = MANAGED_TWIN.format(entry.host_name) if entry.is_managed else entry.host_name
-        size, address = (
-            (f"sizeof {twin}", f"&{twin}") if has_twin else (size_of(entry.variable.type), "nullptr")
-        )
-        row = f'porter::add_variable("{name}", "{source_name}", {size}, {address})'
-        if has_twin and size_of(entry.variable.type):
-            yield f'static_assert({size} == {size_of(entry.variable.type)}, "the kernels have another size");'
+        names = f'"{name}"' if name == source_name else f'"{name}", "{source_name}"'
+        row = f"porter::add_variable<{size_of(entry.variable.type)}>({f'&{twin}' if has_twin else 'nullptr'}, {names})"
         if entry.is_managed:
             row += ".in_managed_memory()"
         if entry.value is not None and has_twin and trusts_twin:
@@ -69,10 +65,10 @@ class Table:
     def _kernel_row(self, kernel: Kernel) -> Iterator[str]:
         emitted, source_name = kernel.function.name, kernel.source_name.rpartition("::")[2]
         names = f'"{emitted}"' if emitted == source_name else f'"{emitted}", "{source_name}"'
-        opening = f"porter::add_kernel<void({', '.join(map(str, kernel.parameter_types))})>("
+        opening = f"porter::add_kernel<void({_listed(kernel.parameter_types)})>("
         stub = kernel.source_name
         if kernel.template_arguments:
-            stub += f"<{', '.join(map(str, kernel.template_arguments))}>"
+            stub += f"<{_listed(kernel.template_arguments)}>"
         pieces = [opening, f"{stub}, {names})", *self._options(kernel)]
         if len("".join(pieces)) < _LINE_WIDTH - 5:
             yield "".join(pieces) + ";"
@@ -106,6 +102,10 @@ def plain_name(entry: Global) -> str:
     return (entry.host_name or entry.variable.name).partition("<")[0].rpartition("::")[2]
 
 
+def _listed(types: Sequence[str | None]) -> str:
+    return ", ".join(map(str, types)).replace(" *", "*")
+
+
 def _features(names: set[str]) -> str:
     return " | ".join(f"porter::needs_{name}" for name in sorted(names))
 
@@ -115,5 +115,5 @@ def _size_checks(kernel: Kernel) -> Iterator[str]:
     for spelled, argument in zip(kernel.parameter_types, kernel.arguments, strict=False):
         data = argument.type.to if isinstance(argument.type, Pointer) else argument.type
         if isinstance(data, Struct) and data.fields and not data.builtin:
-            size = f"porter::data_size<{spelled}>"
+            size = f"porter::data_size<{_listed([spelled])}>"
             yield f'static_assert({size} == {data.size}, "the kernels have another layout");'

@@ -175,7 +175,9 @@ inline Stub launch(Stub stub, dim3 grid, dim3 block, size_t shared_bytes = 0, po
 }
 
 // The body of a stub, which passes itself and its parameters.
-template <class... Parameters> struct StubOf { using Pointer = void (*)(Parameters...); };
+template <class Type> struct Unrestricted { using Plain = Type; };
+template <class Type> struct Unrestricted<Type* __restrict__> { using Plain = Type*; };
+template <class... Types> struct StubOf { using Pointer = void (*)(typename Unrestricted<Types>::Plain...); };
 template <class... Parameters>
 inline void enqueue(typename StubOf<Parameters...>::Pointer stub, const Parameters&... parameters) {
     if (configurations().empty()) return void(fail(porterErrorMissingConfiguration));

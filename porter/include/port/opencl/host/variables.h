@@ -21,9 +21,12 @@ inline std::vector<Variable>& variables() {
     return *all;
 }
 
-inline Variable& add_variable(const char* name, const char* source_name, size_t bytes, const volatile void* twin) {
-    const void* plain = const_cast<const void*>(twin);
-    return variables().emplace_back(Variable{name, source_name, plain, bytes});
+template <size_t bytes> inline Variable& add_variable(decltype(nullptr), const char* name, const char* source_name = 0) {
+    return variables().emplace_back(Variable{name, source_name ? source_name : name, nullptr, bytes});
+}
+template <size_t bytes, class Value> inline Variable& add_variable(Value* twin, const char* name, const char* source_name = 0) {
+    static_assert(sizeof *twin == bytes, "the kernels were translated with another size for this variable");
+    return variables().emplace_back(Variable{name, source_name ? source_name : name, (const void*)twin, bytes});
 }
 
 // Several units may each add the same variable; the first entry holds the storage.
