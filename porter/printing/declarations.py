@@ -42,7 +42,8 @@ class Declarations:
             return self.declarator(type_.of, f"{name}[{self._length(type_)}]", qualifiers)
         if isinstance(type_, Pointer):
             words = (*qualifiers, *[self.dialect.restrict] * (type_.restrict and name.isidentifier()), name)
-            inner = " ".join(("*", *filter(None, words))).replace("* *", "**").replace("* [", "*[")
+            inner = " ".join(("*", *filter(None, words)))
+            inner = re.sub(r" (?=[*[])", "", inner)
             inner = f"({inner.replace('* ', '*', 1)})" if isinstance(type_.to, Array) else inner
             return self.declarator(
                 type_.to, inner, self._qualifiers(type_.space, type_.const, type_.volatile)
