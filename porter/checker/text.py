@@ -15,8 +15,8 @@ _NUMBER = r"0[xX][0-9a-fA-F]+|[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?|\
 _WORD = re.compile(rf"{_NUMBER}|[^\W\d]+|\S")
 is_number = re.compile(_NUMBER).fullmatch
 _SOURCE_PLACE = re.compile(r"\S*\.(?:cu|hip|cpp)\b(?:\W{1,3}(?:(?:at )?line\W{1,2})?\d+)?")
-_VENDOR = re.compile(r"(?<![A-Za-z])(?:CUDA|Cuda|cuda|HIP|Hip|hip)(?![a-z])")
-_API_NAME = re.compile(r"\b(?:cuda|hip)(?!Error|Success)[A-Z]\w+")
+_VENDOR = re.compile(r"(?<![A-Za-z])(?:CUDA|Cuda|cuda|HIP|Hip|hip|OpenCL|porter(?=[A-Z]))(?![a-z])")
+_API_NAME = re.compile(r"\b(?:cuda|hip|porter)(?!Error|Success)[A-Z]\w+")
 _FLOAT32_DIGITS = 9
 
 Place = tuple[str, int, int]  # the stream, the line, and the word in it
@@ -60,7 +60,7 @@ def changes(stream: str, original: str, candidate: str, *, slack: Slack = EXACT)
 
 
 def words(line: str) -> list[str]:
-    """A port rightly prints its own file's name and lines, and HIP's names for things."""
+    """A port rightly prints its own file's name and lines, and its target's names for things."""
     return _WORD.findall(_VENDOR.sub("GPU", _API_NAME.sub("CALL", _SOURCE_PLACE.sub("SOURCE", line))))
 
 

@@ -13,7 +13,8 @@ from porter.checker.opencl.devices import CHOICE
 
 Kind = Literal["race", "read", "write", "divergence", "failure"]
 
-_LIMITS = {"global-mem-size": 4 << 30, "local-mem-size": 256 << 10, "max-wgsize": 1024, "max-errors": 20000}
+_LIMITS = {"global-mem-size": 2 << 30, "local-mem-size": 256 << 10, "max-wgsize": 1024, "max-errors": 20000}
+_UNOPTIMISED = ("--build-options", "-cl-opt-disable")  # it gets some optimised code wrong
 _REPORT = re.compile(r"^porter: launching (.*)|^(\S.*)\n((?:\t.*\n|\n(?=\t))+)", re.M)
 _HEADINGS: dict[Kind, str] = {
     "race": r"\S+ data race at (\w+) memory",
@@ -41,7 +42,7 @@ def find() -> str | None:
 def simulated(built: Built, oclgrind: str) -> Built:
     limits = [word for name, value in _LIMITS.items() for word in (f"--{name}", str(value))]
     return built._replace(
-        command=(oclgrind, "--data-races", *limits, *(built.command or ())),
+        command=(oclgrind, "--data-races", *_UNOPTIMISED, *limits, *(built.command or ())),
         environment={**built.environment, CHOICE: "Oclgrind", "PORTER_SIMULATED": "1"},
     )
 

@@ -44,7 +44,8 @@ template <class T> inline T replace(T* address, T value) {
 
 template <Update update, class T> inline T atomic(T* address, Exactly<T> value) {
     T old = replace(address, updated<update>(load_unseen(address), value));
-    if constexpr (update == Update::Exch) {
+    // A sum of floats depends on its order even if no thread looks at it.
+    if constexpr (update == Update::Exch || (update == Update::Add && !std::is_integral<T>::value)) {
         porter_engine::ordered_by_atomics = true;
     } else if constexpr (std::is_integral<T>::value) {
         return T(porter_engine::observe_atomic(uint64_t(old)));
