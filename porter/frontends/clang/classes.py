@@ -135,6 +135,12 @@ class Classes:
     def needs_destruction(self, type_: ClangType) -> bool:
         return self._anywhere("destruction", type_, lambda record: self.destructor(record) is not None)
 
+    def has_long_double(self, type_: ClangType) -> bool:
+        def by_itself(record: ClangType) -> bool:
+            return any(field.type.innermost.kind == Types.LONG_DOUBLE for field in record.fields())
+
+        return self._anywhere("long double", type_, by_itself)
+
     def has_mutable(self, type_: ClangType) -> bool:
         return self._anywhere(
             "mutable", type_, lambda record: any(map(call.CXXField_isMutable, record.fields()))

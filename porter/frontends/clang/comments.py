@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
+from porter.frontends.clang.cursors import Cursor
+from porter.frontends.clang.kinds import Stmt
 from porter.frontends.clang.sources import COMMENT, QUOTED, Sources
+from porter.ir.nodes import Block, If, Loop, Variable
 from porter.ir.types import Place
+from porter.ir.walking import children
 
 _DIRECTIVE = rb"^[ \t]*#(?:\\\r?\n|/\*.*?\*/|[^\n])*\n?"
 _PIECE = re.compile(
@@ -48,6 +53,40 @@ def inside(sources: Sources, span: Place | None) -> tuple[str, ...]:
         return ()
     gap = between(sources, span)
     return tuple(filter(None, (gap.trailing, *gap.comments)))
+
+
+def inside_statement(sources: Sources, statement: Cursor) -> tuple[str, ...]:
+    """But for a statement that holds others, which keep their own, or that is one of a macro's."""
+    found = inside(sources, sources.place(statement))
+    start = statement.extent.start
+    if found and (statement.descendants((Stmt.BLOCK,)) or start.written() != start.expanded()):
+        return ()
+    return found
+
+
+def attach_to_branches(sources: Sources, cursor: Cursor, statement: If | Loop) -> None:
+    """The comments after the heading of a loop or an `if`, and around `else`."""
+    blocks = [block for block in children(statement) if isinstance(block, Block) and block.statements]
+    for previous, child in pairwise(cursor.children):
+        before, place = sources.place(previous), sources.place(child)
+        block = next((block for block in blocks if block.place == place), None)
+        if not (block and before and place and before.path == place.path and before.end < place.start):
+            continue
+        gap = between(sources, Place(place.path, before.end, place.start))
+        earlier = next((block.statements[-1] for block in blocks if block.place == before), None)
+        leading = gap.comments
+        if gap.trailing and earlier and not earlier.trailing_comment:
+            earlier.trailing_comment = gap.trailing
+        else:
+            leading = (gap.trailing, *leading)
+        block.statements[0].comments = (*filter(None, leading), *block.statements[0].comments)
+
+
+def on_parameters(sources: Sources, parameters: list[Variable]) -> tuple[str, ...]:
+    """Those that end their lines, reworded to stand above the function."""
+    found = {parameter.place: (parameter.name, after(sources, parameter.place)) for parameter in parameters}
+    texts = ((name, comment[2:].removesuffix("*/").strip("/!< \t")) for name, comment in found.values())
+    return tuple(f"// {name}: {text}" for name, text in texts if text and "\n" not in text)
 
 
 def after(sources: Sources, place: Place | None) -> str:

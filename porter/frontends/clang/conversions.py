@@ -6,7 +6,7 @@ worked out here.
 
 from __future__ import annotations
 
-from porter.frontends.clang import building, members
+from porter.frontends.clang import building, constants, members
 from porter.frontends.clang.codes import unsupported
 from porter.frontends.clang.cursors import Cursor
 from porter.frontends.clang.kinds import BINARY_OPERATORS, UNARY_OPERATORS, Decl, Expr, Types
@@ -221,4 +221,6 @@ def initial_value(scope: Scope, cursor: Cursor, type_: Type) -> Expression:
     value = scope.value(cursor)
     if isinstance(type_, Array):
         return value
+    if scope.is_constant and not constants.is_plain(value):
+        value = constants.folded(cursor, value.type) or value
     return converted(scope, building.rvalue(value), type_)

@@ -14,7 +14,6 @@ from porter.frontends.clang.native import Handle, String, call
 _CONTINUE, _RECURSE = 1, 2
 _INTEGER_RESULT, _FLOAT_RESULT = 1, 2
 _NO_INITIALIZERS, _NO_BODY = 6, 17
-_EXTERN = 2
 
 
 class Location(ctypes.Structure):
@@ -270,10 +269,6 @@ class Cursor(ctypes.Structure):
     def is_defaulted(self) -> bool:
         """Whether the compiler wrote this method, asked to or not."""
         return bool(call.CXXMethod_isDefaulted(self))
-
-    @property
-    def is_extern(self) -> bool:
-        return bool(call.Cursor_getStorageClass(self) == _EXTERN)
 
     @property
     def is_variable(self) -> bool:

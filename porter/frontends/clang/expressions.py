@@ -45,8 +45,6 @@ def read(scope: Scope, cursor: Cursor) -> Expression:
                 else unsupported("this kind of expression")
             )
         expression = _READERS[cursor.kind](scope, cursor)
-        if scope.is_constant and _may_fold(cursor) and not constants.is_plain(expression):
-            expression = constants.folded(cursor, expression.type) or expression
         if cursor.kind in constants.MACRO_BODIES:
             expression = constants.with_macro_name(scope, cursor, expression)
     except Refusal as refusal:
@@ -54,13 +52,6 @@ def read(scope: Scope, cursor: Cursor) -> Expression:
         raise
     expression.place = expression.place or scope.sources.place(cursor)
     return expression
-
-
-def _may_fold(cursor: Cursor) -> bool:
-    """Whether it reads a value or computes one, and is not wanted for its address."""
-    return cursor.kind == Expr.UNEXPOSED or (
-        cursor.kind == Expr.CALL and not conversions.names_object(cursor)
-    )
 
 
 def _unexposed(scope: Scope, cursor: Cursor) -> Expression:

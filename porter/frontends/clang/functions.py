@@ -98,6 +98,7 @@ def read_signature(unit: UnitScope, definition: Cursor, function: Function) -> C
         parameters.append(parameter)
     function.result = unit.types.read_value(definition.type.result)
     function.parameters = parameters
+    function.comments += comments.on_parameters(unit.sources, parameters)
     return partial(_read_body, scope, definition)
 
 

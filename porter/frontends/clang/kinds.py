@@ -27,12 +27,8 @@ class Decl:
     FUNCTION_TEMPLATE: Final = 30
     CLASS_TEMPLATE: Final = 31
     PARTIAL_SPECIALIZATION: Final = 32
-    NAMESPACE_ALIAS: Final = 33
-    USING_DIRECTIVE: Final = 34
-    USING: Final = 35
     TYPE_ALIAS: Final = 36
     UNIT: Final = 350
-    STATIC_ASSERT: Final = 602
     FRIEND: Final = 603
 
     RECORDS: Final = frozenset((STRUCT, UNION, CLASS))

@@ -7,6 +7,7 @@ the constructors of the elements are all found here, from the type.
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 
 from porter.frontends.clang import building, classes, conversions, lambdas, members, names, objects
 from porter.frontends.clang.codes import unsupported
@@ -177,15 +178,23 @@ def _constructed(scope: Scope, record: ClangType, items: list[Cursor]) -> Expres
         and all(parameter.initializer for parameter in constructor.arguments[len(items) :])
         and not classes.is_copying(constructor)
     ]
-    exact = [
-        constructor
-        for constructor in viable
-        if all(
-            item.type.plain.key == wanted.type.plain.key
-            for item, wanted in zip(items, constructor.arguments, strict=False)
-        )
-    ]
-    chosen = exact or viable
+
+    def where(fits: Callable[[ClangType, ClangType], bool]) -> list[Cursor]:
+        return [
+            constructor
+            for constructor in viable
+            if all(
+                fits(item.type.plain, wanted.type.plain)
+                for item, wanted in zip(items, constructor.arguments, strict=False)
+            )
+        ]
+
+    exact = where(lambda given, wanted: given.key == wanted.key)
+    chosen = (
+        exact
+        or where(lambda given, wanted: given.key == wanted.key or (_is_number(given) and _is_number(wanted)))
+        or viable
+    )
     takes_list = any("initializer_list<" in one.type.spelling for one in scope.classes.constructors(record))
     if len(chosen) != 1 or takes_list:
         raise unsupported(f"this element of the type `{record.spelling}`, unless its constructor is named,")
@@ -193,6 +202,10 @@ def _constructed(scope: Scope, record: ClangType, items: list[Cursor]) -> Expres
     values = [_argument(scope, wanted.type, item) for item, wanted in zip(items, parameters, strict=False)]
     values += [objects.default_argument(scope, parameter) for parameter in parameters[len(items) :]]
     return objects.construct(scope, chosen[0], values)
+
+
+def _is_number(type_: ClangType) -> bool:
+    return type_.kind == Types.BOOL or type_.kind in Types.SIGNED | Types.UNSIGNED | Types.FLOATING
 
 
 def _argument(scope: Scope, wanted: ClangType, item: Cursor) -> Expression:

@@ -17,9 +17,10 @@ from typing import NamedTuple
 from porter import cache as caches
 from porter.errors import PorterError
 from porter.files import discard
-from porter.frontends.clang import flags, repairs
+from porter.frontends.clang import flags
 from porter.frontends.clang.cursors import Cursor, Location, Range
 from porter.frontends.clang.native import Handle, call
+from porter.frontends.clang.repairs import Repairs, Spot, by_text, is_harmless
 from porter.program import Program, Unit
 from porter.source import read_bytes
 
@@ -57,7 +58,7 @@ class Parsed:
         self.handle = Handle()
         line = (c_char_p * len(words))(*map(os.fsencode, words))
         files = (_Replacement * len(contents))(
-            *((os.fsencode(name), text, len(text)) for name, text in contents.items())
+            *(_Replacement(os.fsencode(name), text, len(text)) for name, text in contents.items())
         )
         call.parseTranslationUnit2(
             self._index, os.fsencode(path), line, len(words), files, len(files), options, byref(self.handle)
@@ -83,7 +84,7 @@ class Parsed:
                     call.getDiagnosticLocation(call.getDiagnosticInSet(notes, at)) for at in range(count)
                 )
                 message = call.getDiagnosticSpelling(diagnostic).take()
-                if not repairs.is_harmless(message):
+                if not is_harmless(message):
                     found.append(Complaint(message, call.getDiagnosticLocation(diagnostic), tuple(places)))
         return found
 
@@ -111,47 +112,50 @@ def file_path(file: int | None) -> str:
 
 def parse(program: Program, unit: Unit, appended: str = "") -> Parsed:
     """Parses again for as long as there is text to repair. `appended` is read at the end of the unit."""
-    main, library = os.path.abspath(unit.path), flags.library_folders(unit)
-    contents = {main: repairs.by_text(unit.path, read_bytes(unit.path)) + f"\n\n{appended}".encode()}
-    parsed = _parse_once(program, unit, contents)
+    library = flags.library_folders(unit)
+    repairs = Repairs()
+    repairs.texts[os.path.abspath(unit.path)] = (
+        by_text(unit.path, read_bytes(unit.path)) + f"\n\n{appended}".encode()
+    )
+    parsed = _parse_once(program, unit, repairs)
     for _ in range(_MOST_REPAIRS):
-        repaired = _repaired(parsed, contents, library)
-        if repaired == contents:
+        if not _repair(parsed, repairs, library):
             break
         parsed.close()
-        contents = repaired
-        parsed = _parse_once(program, unit, contents)
+        parsed = _parse_once(program, unit, repairs)
     return parsed
 
 
-def _repaired(parsed: Parsed, contents: dict[str, bytes], library: tuple[str, ...]) -> dict[str, bytes]:
+def _repair(parsed: Parsed, repairs: Repairs, library: tuple[str, ...]) -> bool:
+    """Whether it changed anything."""
     complaints = parsed.complaints()
     paths = list(map(file_path, parsed.included_files()))
-    paths += [
-        os.path.abspath(wide[1]) for complaint in complaints if (wide := _WIDE_FILE.search(complaint.message))
-    ]
-    texts, originals = dict(contents), {}
+    paths += [os.path.abspath(wide[1]) for one in complaints if (wide := _WIDE_FILE.search(one.message))]
+    as_read = dict(repairs.texts)
     for path in paths:
-        if path not in texts and not path.startswith(library):
+        if path not in as_read and not path.startswith(library):
             with suppress(PorterError):  # clang has its own complaint about such a file
-                originals[path] = read_bytes(Path(path))
-                texts[path] = repairs.by_text(Path(path), originals[path])
+                content = read_bytes(Path(path))
+                repairs.texts[path], as_read[path] = by_text(Path(path), content), content
+
+    def spot(location: Location) -> Spot:
+        """In the definition of a macro, if that is the user's."""
+        spots = [Spot(file_path(file), offset) for file, offset in (location.spelled(), location.written())]
+        return spots[0] if spots[0].path in repairs.texts else spots[1]
+
     for complaint in complaints:
-        file, offset = complaint.location.spelled()
-        if (path := file_path(file)) in texts:
-            notes = (note.spelled() for note in complaint.notes)
-            candidate = b"".join(
-                repairs.leading_text(texts.get(file_path(held), b""), at) for held, at in notes
-            )
-            texts[path] = repairs.by_error(texts[path], offset, complaint.message, candidate)
-    return {path: text for path, text in texts.items() if text != originals.get(path)}
+        repairs.answer(complaint.message, spot(complaint.location), list(map(spot, complaint.notes)))
+    return repairs.texts != as_read
 
 
-def _parse_once(program: Program, unit: Unit, contents: dict[str, bytes]) -> Parsed:
+def _parse_once(program: Program, unit: Unit, repairs: Repairs) -> Parsed:
     shared = flags.prelude_flags(program, unit)
+    own = flags.unit_flags(program, unit) + [
+        f"-D{name.decode()}={body.decode()}" for name, body in repairs.macros.items()
+    ]
     for is_stale in (False, True):
-        words = [*shared, "-include-pch", str(_prelude(shared, is_stale)), *flags.unit_flags(program, unit)]
-        parsed = Parsed(unit.path, words, _RECORD_PREPROCESSING | _KEEP_GOING, contents)
+        words = [*shared, "-include-pch", str(_prelude(shared, is_stale)), *own]
+        parsed = Parsed(unit.path, words, _RECORD_PREPROCESSING | _KEEP_GOING, repairs.texts)
         if parsed.handle:
             return parsed
         parsed.close()

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from porter.diagnostics import Diagnostic, Kind
 from porter.errors import PorterError
 from porter.frontends.clang import codes, errors, names, parsing, variables
 from porter.frontends.clang import kernels as table
@@ -140,23 +141,27 @@ def _add_variables(module: Module, linker: Linker, needs_all: bool) -> None:
 
 def _add_reached(module: Module, linker: Linker) -> None:
     seen: set[object] = set(module.globals)
-    pending: list[Node] = [variable.value for variable in module.globals if variable.value]
+    # Each tree with the user's code that led to it, if it is the library's.
+    pending: list[tuple[Node, Place | None]] = [(one.value, None) for one in module.globals if one.value]
 
-    def reach(function: nodes.Function) -> None:
+    def reach(function: nodes.Function, origin: Place | None) -> None:
         if function not in seen:
             seen.add(function)
             module.functions.append(function)
             linker.unread.pop(function, lambda: None)()
-            pending.append(function.body)
+            pending.append((function.body, origin if function.is_library else None))
 
     for kernel in module.kernels:
-        reach(kernel.function)
+        reach(kernel.function, None)
     while pending:
-        for node in walk(pending.pop()):
+        root, origin = pending.pop()
+        for node in walk(root):
             if isinstance(node, nodes.Call | nodes.FunctionAddress):
-                reach(node.function)
+                reach(node.function, origin or node.place)
             elif isinstance(node, nodes.Construct):
-                reach(node.constructor)
+                reach(node.constructor, origin or node.place)
+            elif isinstance(node, nodes.Refused) and origin:
+                node.diagnostic = _moved(node.diagnostic, origin)
             elif (
                 isinstance(node, nodes.Use)
                 and (used := linker.globals.get(node.variable))
@@ -164,7 +169,12 @@ def _add_reached(module: Module, linker: Linker) -> None:
             ):
                 seen.add(used)
                 module.globals.append(used)
-                pending += [used.value] if used.value else []
+                pending += [(used.value, origin)] if used.value else []
+
+
+def _moved(found: Diagnostic, place: Place) -> Diagnostic:
+    kind = Kind(found.code, found.severity, found.help)
+    return diagnose(kind, f"{found.message} (in the library's {found.path.name})", place)
 
 
 def _add_host_uses(module: Module, linker: Linker, has_host: bool) -> None:

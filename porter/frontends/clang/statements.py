@@ -69,15 +69,11 @@ def read(scope: Scope, cursor: Cursor) -> list[Statement]:
         return [refused(refusal, place) for refusal in refusals]
     for statement in statements:
         statement.place = statement.place or place
-    if statements and not isinstance(statements[0], _WITH_BODIES):
-        statements[0].comments += (
-            comments.inside(scope.sources, place) if not _has_lambda(scope, cursor, place) else ()
-        )
+    if statements and isinstance(statements[0], nodes.If | nodes.Loop) and cursor.kind != Stmt.UNEXPOSED:
+        comments.attach_to_branches(scope.sources, cursor, statements[0])
+    elif statements and not isinstance(statements[0], _WITH_BODIES):
+        statements[0].comments += comments.inside_statement(scope.sources, cursor)
     return statements
-
-
-def _has_lambda(scope: Scope, cursor: Cursor, place: Place | None) -> bool:
-    return b"{" in scope.sources.text(place) and bool(cursor.descendants((Expr.LAMBDA, Expr.STATEMENTS)))
 
 
 def _fail(refusal: Refusal) -> NoReturn:

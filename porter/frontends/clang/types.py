@@ -180,6 +180,8 @@ class TypeReader:
         bases = record.bases()
         if any(map(call.isVirtualBase, bases)):
             raise Refusal(codes.TYPE, f"`{record.spelling}` has a virtual base, which can't be translated")
+        if self._classes.has_long_double(record):  # clang's device pass gives it another size than the host
+            raise Refusal(codes.TYPE, f"`{record.spelling}` holds a `long double`, which can't be translated")
         for base in bases:
             self._check_layout(base.type.plain)
         if record.declaration.kind == Decl.UNION:

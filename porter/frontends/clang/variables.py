@@ -197,6 +197,8 @@ def _part(scope: Scope, declaration: Cursor, whole: Expression, index: int) -> E
 
 def use(scope: Scope, declaration: Cursor) -> Expression:
     is_union = not declaration.name and declaration.kind == Decl.VARIABLE and declaration.is_automatic
+    if is_union and is_shared(declaration):
+        return building.use(scope.unit.variable(declaration, scope))
     if make := scope.names.get(declaration.type.canonical.declaration.key if is_union else declaration.key):
         return make()
     if declaration.name in _COORDINATES and scope.sources.is_library(declaration.first_declaration):

@@ -4,8 +4,3 @@
 
 #undef __launch_bounds__
 #define __launch_bounds__(...) __attribute__((annotate("launch_bounds", __VA_ARGS__)))
-
-// What repairs.py writes over a word of the same length.
-#define __porter_s __attribute__((annotate("shared")))
-#define __port_g template __global__
-#define __port_d template __device__

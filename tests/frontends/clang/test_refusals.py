@@ -8,7 +8,8 @@ from porter.ir.nodes import Assign
 # Each comment names the diagnostic that its line must get.
 CONSTRUCTS = """
 struct Shape { virtual __device__ int area() { return 0; } int sides; };
-struct Wide { long double unused; int used; };
+struct Wide { __int128 unused; int used; };
+struct Longer { long double unused; int used; };
 struct Padded { __device__ Padded() {} double first; char second; };
 struct Within : Padded { char third; };
 struct Joined : virtual Shape {};
@@ -23,6 +24,7 @@ __global__ void k(Shape* shape, Wide* wide, int* out) {
     __int128 big = 1;                       // P0504
     *out = big;
     Within within;                          // P0504
+    *out = ((Longer*)out)->used;            // P0504
     Joined joined;                          // P0504
     int* made = new int;                    // P0508
     *out = declared(1);                     // P0505
@@ -87,3 +89,11 @@ def test_a_missing_header_is_reported(kernels_only, code, tmp_path):
     module = read(tmp_path, '#include "absent.h"\n__global__ void k() {}', kernels_only=kernels_only)
     assert [(found.code, found.line) for found in diagnostics(module)] == [(code, 1)]
     assert len(module.kernels) == 1
+
+
+def test_a_refusal_in_the_library_is_shown_at_the_users_call(tmp_path):
+    source = """#include <functional>
+    struct Shape { virtual __device__ bool operator<(const Shape&) const { return true; } };
+    __global__ void k(Shape* shapes, bool* out) { *out = std::less<Shape>()(shapes[0], shapes[1]); }"""
+    (found,) = diagnostics(read(tmp_path, source))
+    assert (found.code, found.path.name, found.line) == ("P0506", "main.cu", 3)

@@ -67,3 +67,21 @@ def test_a_header_may_have_another_encoding(encoding, tmp_path):
     header = "// これは値の表\r\n__global__ void k(int* out) { *out = 1; }\r\n".encode(encoding)
     (function,) = read_cleanly(tmp_path, {"k.h": header, "main.cu": '#include "k.h"'}).functions
     assert function.comments == ("// これは値の表",)
+
+
+def test_comments_in_headings_are_kept(tmp_path):
+    source = """
+    __global__ void k(int* out,  // the results
+                      int n) {
+        if (n)  // any at all
+            *out = 1;  // one
+        // otherwise
+        else
+            *out = max(n,  /* at least */ 2);
+    }"""
+    function = read_cleanly(tmp_path, source).kernels[0].function
+    (branch,) = function.body.statements
+    (then,), (otherwise,) = branch.then.statements, branch.otherwise.statements
+    assert function.comments == ("// out: the results",)
+    assert (then.comments, then.trailing_comment) == (("// any at all",), "// one")
+    assert otherwise.comments == ("// otherwise", "/* at least */")

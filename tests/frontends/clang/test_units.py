@@ -95,6 +95,30 @@ def test_what_only_nvcc_accepts_is_read(tmp_path):
     assert [(tile.variable.space, tile.value) for tile in tiles] == [("shared", None)] * 2
 
 
+def test_a_function_has_the_qualifiers_of_all_its_declarations(tmp_path):
+    source = """
+    template <class T> struct Pair {
+    public:
+        __device__ Pair();
+        __device__ T first();  // first; then second
+        __host__ __device__ int second();
+    };
+    template <class T> Pair<T>::Pair() { __syncthreads(); }
+    template <class T>
+    T Pair<T>::first() { return __popc(1); }
+    // The second.
+    template <class T> __device__ int Pair<T>::second() { return 2; }
+    extern "C" int plain(int);
+    extern "C" __host__ __device__ int plain(int x) { return x; }
+    __global__ void k(int* out) {
+        extern __shared__ int sized[1];
+        *out = Pair<int>().first() + Pair<int>().second() + plain(*sized);
+    }"""
+    module = read_cleanly(tmp_path, source)
+    assert [function.name for function in module.functions] == ["Pair", "first", "second", "plain", "k"]
+    assert nodes_of(module, Declare)[0].variable.type.length is None
+
+
 def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     program = program_of(tmp_path, "__global__ void k() {}")
@@ -109,3 +133,10 @@ def test_a_unit_that_is_missing_is_named(tmp_path):
     (tmp_path / "main.cu").unlink()
     with pytest.raises(PorterError, match=r"main\.cu: no such file"):
         read_program(program)
+
+
+def test_an_anonymous_union_can_be_shared(tmp_path):
+    source = "__global__ void k() { __shared__ union { int whole; float real; }; whole = 1; real = 2; }"
+    uses = nodes_of(read_cleanly(tmp_path, source), Use)
+    assert [use.variable.space for use in uses] == ["shared", "shared"]
+    assert uses[0].variable is uses[1].variable

@@ -21,6 +21,8 @@ struct Settings { int size = 8; int step; int limit = 20; };
 constexpr int factorial(int n) { return n ? n * factorial(n - 1) : 1; }
 constexpr int FACTORIAL = factorial(4);
 __device__ const int squares[] = {0, 1, 4, factorial(3) + 3};
+constexpr Settings USUAL{};
+__device__ float limits[] = {USUAL.limit, factorial(2)};
 __constant__ Point corners[2] = {1, 2, 0.5f, 1.5f, {3, 4}};
 __device__ int counter = FACTORIAL;
 template <class T> constexpr T half = T(0.5);
@@ -75,6 +77,7 @@ __device__ void lists(Results& out, int n) {
     x += 1, b = 11;
     out.add(x + y + weights[0] + elided[0].x), out.add(a + grid[1][1] + c);
     out.add(squares[n]), out.add(corners[n - 2].y + corners[0].weights[1] * 2), out.add(counter++), out.add(counter);
+    out.add(limits[n - 3] + limits[1]);
     constexpr int table[] = {3, 1, 4, 1, 5};
     static const short steps[2][2] = {1, 2, 3, 4};
     constexpr int folded = factorial(5);
