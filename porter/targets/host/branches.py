@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from porter.frontends.code import Code, Directive, Span
 from porter.frontends.conditions import Macros, holds
@@ -44,3 +46,23 @@ def cut_device_branches(rewrite: Rewrite) -> None:
             rewrite.cut(*lines)
             if not is_taken:
                 rewrite.cut(whole_lines(code, Span(chain[0].start, chain[-1].end), with_comments=True))
+
+
+def tidy_cuts(rewrite: Rewrite) -> None:
+    """Removes conditionals that the cuts have left empty, and blank lines that they have left in a row."""
+    code, source = rewrite.code, rewrite.code.source.text
+    for chain in conditionals(code) if rewrite.cuts.spans else ():
+        insides = [Span(line.end, following.start) for line, following in pairwise(chain)]
+        had_text = any(code[inside].strip() for inside in insides)
+        if had_text and not any(code[gap].strip() for inside in insides for gap in rewrite.cuts.gaps(inside)):
+            rewrite.cut(whole_lines(code, Span(chain[0].start, chain[-1].end)))
+    blank_lines = re.compile(r"(?:[ \t\r]*\n)*")
+    reach, follows_blank = -1, False
+    extensions = []
+    for start, end in rewrite.cuts.spans:
+        if start != reach:
+            follows_blank = bool(re.search(r"\n[ \t\r]*\n\Z", source[max(0, start - 200) : start]))
+        blank = blank_lines.match(source, end)
+        reach = blank.end() if blank and follows_blank and source[end - 1 : end] == "\n" else end
+        extensions.append(Span(end, reach))
+    rewrite.cut(*extensions)

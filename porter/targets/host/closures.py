@@ -10,17 +10,18 @@ from porter.frontends.code import Span
 from porter.ir.module import Kernel, Module
 from porter.ir.types import Place, Struct, size_of
 from porter.targets.host.context import WORD, Rewrite
+from porter.targets.host.entities import Survey
 from porter.targets.host.stubs import as_written
 
 Locate = Callable[[Place | None], tuple[Rewrite, Span] | None]
 
 
 class Closures:
-    def __init__(self, modules: Sequence[Module], locate: Locate) -> None:
+    def __init__(self, survey: Survey, modules: Sequence[Module], locate: Locate) -> None:
         by_place: dict[tuple[Rewrite, Span], list[Struct]] = {}
         for kernel in (kernel for module in modules for kernel in module.kernels):
             for closure in _unnamed_structs(kernel):
-                found = _lambda_from(locate(closure.place))
+                found = _lambda_at(survey, locate(closure.place))
                 if found and closure not in by_place.setdefault(found, []):
                     by_place[found].append(closure)
         # A lambda in a template has a type for each instantiation, which one text can't stand for.
@@ -68,25 +69,38 @@ def _unnamed_structs(kernel: Kernel) -> Iterator[Struct]:
             yield argument.type
 
 
-def _lambda_from(found: tuple[Rewrite, Span] | None) -> tuple[Rewrite, Span] | None:
-    """From the place where it begins to the end of its body."""
+def _lambda_at(survey: Survey, found: tuple[Rewrite, Span] | None) -> tuple[Rewrite, Span] | None:
+    """The place is where the lambda begins, or a macro's use that holds it or supplies its captures."""
     if not found:
         return None
-    rewrite, (start, _) = found
-    head = rewrite.code.match(r"[^;{]*\{", start)
-    body = rewrite.code.brackets_after(head.end() - 1, "{") if head else None
-    return (rewrite, Span(start, body.end)) if body else None
+    rewrite, place = found
+    code = rewrite.code
+    inside = [
+        entity.declaration.span
+        for entity in survey.entities
+        if entity.role == "lambda"
+        and entity.rewrite is rewrite
+        and place.start <= entity.declaration.span.start < place.end
+    ]
+    if inside:
+        return (rewrite, inside[0]) if len(inside) == 1 or inside[0].start == place.start else None
+    head = code.match(r"\w+\s*\([^;{]*\{", place.start)
+    body = code.brackets_after(head.end() - 1, "{") if head else None
+    introducer = survey.group.expanded(code.after(place.start).text)
+    return (
+        (rewrite, Span(place.start, body.end)) if body and re.match(r"\w+\s+\[[^{]*\Z", introducer) else None
+    )
 
 
 def _is_plain_lambda(rewrite: Rewrite, span: Span, closure: Struct) -> bool:
-    """Whether the text is a whole lambda, whose captures are copies of variables that it names."""
+    """Whether its captures are copies of variables that it names."""
     text = rewrite.code[span]
     expanded = rewrite.group.expanded(text)
-    captures = re.search(r"\[([^\]]*)\]", expanded if text[:1] != "[" else text)
+    introducer = text if text.startswith("[") else rewrite.group.expanded(rewrite.code.after(span.start).text)
+    captures = re.search(r"\[([^\]]*)\]", introducer)
     words = set(WORD.findall(expanded))
     return bool(
-        (text.startswith("[") or "{" not in rewrite.group.expanded(rewrite.code.after(span.start).text))
-        and captures
+        captures
         and not re.search(r"&|\w\s*[={(.]|\bthis\b", captures[1])
         and all(as_written(field.name, words) in words for field in closure.fields)
     )

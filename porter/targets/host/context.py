@@ -46,6 +46,17 @@ class Regions:
         index = bisect_right(self._starts, offset) - 1
         return index >= 0 and offset < self.spans[index].end
 
+    def gaps(self, span: Span) -> Iterator[Span]:
+        """The parts of the span that are not in the set."""
+        start = span.start
+        for inner in self.spans[max(0, bisect_right(self._starts, start) - 1) :]:
+            if inner.start >= span.end:
+                break
+            if inner.end > start:
+                yield Span(start, max(start, inner.start))
+                start = inner.end
+        yield Span(min(start, span.end), span.end)
+
 
 class Group:
     """Files that include one another or are linked together."""
@@ -85,6 +96,18 @@ class Group:
             bodies.setdefault(name.partition("(")[0], []).append((value, True))
         return bodies
 
+    @cached_property
+    def expanded_on_host(self) -> set[str]:
+        """The words that the text outside directives leads to, once device code is cut."""
+        pieces = []
+        for rewrite in self.rewrites.values():
+            code = rewrite.code
+            skipped = Regions(
+                (*rewrite.cuts.spans, *(Span(line.start, line.end) for line in code.directives))
+            )
+            pieces += [code[gap] for gap in skipped.gaps(Span(0, len(code.text)))]
+        return set(WORD.findall(self.expanded(" ".join([*pieces, *self.formed]))))
+
     def expanded(self, text: str, on_host: bool = False) -> str:
         """The text, followed by the bodies of all macros that it leads to."""
         pieces, seen = [text], set()
@@ -114,7 +137,7 @@ class Rewrite:
         return (word for word in self.code.occurrences(*names) if word.start not in self.cuts)
 
     def cut(self, *spans: Span) -> None:
-        self.cuts = Regions((*self.cuts.spans, *spans))
+        self.cuts = Regions((*self.cuts.spans, *(span for span in spans if span.start < span.end)))
 
     def replace(self, place: Span | Word, text: str) -> None:
         self.claimed.add(place.start)

@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 from porter.frontends.code import Span, Word
 from porter.frontends.declarations import declaration_at
 from porter.mappings import hip_table
-from porter.targets.host.context import WORD, Group, Regions, Rewrite
+from porter.targets.host.context import WORD, Group, Rewrite
 from porter.targets.host.syntax import Declaration, declaration_around, name_before
 
 Role = Literal["kernel", "device", "both", "variable", "managed", "shared", "lambda"]
 
 SPACES = frozenset(("__global__", "__device__", "__host__", "__constant__", "__shared__", "__managed__"))
+_PTX = r'"[\s{]*[a-z]\w*\.\w'
 _COORDINATE = r"(?<![\w.>])(threadIdx|blockIdx|blockDim|gridDim)\s*\.\s*[xyz]\b"
 
 
@@ -50,6 +51,7 @@ class Survey:
     def __init__(self, group: Group) -> None:
         self.group = group
         self.is_specifier = cache(self._is_specifier)
+        self._has_host_definition = cache(self._is_defined_for_host)
         markers = SPACES | {
             name
             for name in group.macro_bodies
@@ -62,16 +64,14 @@ class Survey:
     def needs_device(self, rewrite: Rewrite, span: Span) -> bool:
         """Whether the text uses something that CUDA has on the device alone."""
         code = rewrite.code
-        own = "".join(code[piece] for piece in _uncut(rewrite.cuts, span))
+        own = "".join(code[piece] for piece in rewrite.cuts.gaps(span))
         text = self.group.expanded(own, on_host=True)
         words = set(WORD.findall(text))
         if not words.isdisjoint(self.device_namespaces | {"__shared__"}) and re.search(
             rf"__shared__|\b(?:{'|'.join(self.device_namespaces)})\s*::", text
         ):
             return True
-        if re.search(r"\b(?:__)?asm(?:__)?\b[\w\s]*\(", text) and re.search(
-            r'"=?[rlfh]"|%%[a-z]', _raw(rewrite, span)
-        ):
+        if re.search(r"\b(?:__)?asm(?:__)?\b[\w\s]*\(", text) and re.search(_PTX, _raw(rewrite, span)):
             return True
         for name in set(re.findall(_COORDINATE, text)):
             places = (word for word in code.occurrences(name) if span.start <= word.start < span.end)
@@ -82,11 +82,16 @@ class Survey:
     def is_device_function(self, name: str) -> bool:
         if not name.startswith(("__", "atomic", "tex1D", "tex2D", "tex3D")) or name.endswith("__"):
             return False
-        return (
-            name in hip_table()
-            and name not in self.group.runtime.names
-            and name not in self.group.macro_names
-        )
+        is_supplied = name in self.group.runtime.names or name in self.group.macro_names
+        return name in hip_table() and not is_supplied and not self._has_host_definition(name)
+
+    def _is_defined_for_host(self, name: str) -> bool:
+        for rewrite, word in self.group.occurrences(name):
+            found = declaration_at(rewrite.code, word, rewrite.code.before(word.start))
+            head = self.group.expanded(rewrite.code.lead_in(word.start)) if found else ""
+            if found and found.kind == "function" and ("__host__" in head or "__device__" not in head):
+                return True
+        return False
 
     @cached_property
     def device_namespaces(self) -> set[str]:
@@ -159,15 +164,6 @@ class Survey:
         if start is None or not body:
             return None
         return Entity("lambda", rewrite, Declaration(Span(start, body.end), body=body), None)
-
-
-def _uncut(cuts: Regions, span: Span) -> Iterator[Span]:
-    start = span.start
-    for cut in cuts.spans:
-        if cut.end > start and cut.start < span.end:
-            yield Span(start, max(start, cut.start))
-            start = cut.end
-    yield Span(min(start, span.end), span.end)
 
 
 def _raw(rewrite: Rewrite, span: Span) -> str:

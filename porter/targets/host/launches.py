@@ -144,9 +144,13 @@ def _agree(first: Entity, second: Entity) -> bool:
 
 
 def _is_overloaded(group: Group, name: str, entities: list[Entity]) -> bool:
-    """By a macro, a function of the C library, or one of the program's that is declared or called."""
+    """By a macro, a library's function, or one of the program's that is declared or called."""
     if name in group.macro_names or name in group.runtime.library.names or name in hip_table():
         return True
+    if name.islower() and any(
+        r.code.match(r"\s+namespace\b", word.end) for r, word in group.occurrences("using")
+    ):
+        return True  # perhaps one of the standard library's, such as `reduce`
     for rewrite, word in group.occurrences(name):
         code, end = rewrite.code, word.end
         if code.match(r"\s*<(?!\s*<)", end):

@@ -42,7 +42,7 @@ class Linker:
         self._globals = [entry for module in self._modules for entry in module.globals]
         self.variable_names = {plain_name(entry) for entry in self._globals if entry.host_name}
         self.diagnostics: list[Diagnostic] = []
-        self._closures = Closures(self._modules, self._located)
+        self._closures = Closures(survey, self._modules, self._located)
         units = [self._rewrite_of(unit.path) for program, _ in self._programs for unit in program.units]
         self.shared_units = {unit.file for unit in units if unit and units.count(unit) > 1}
 
@@ -68,20 +68,28 @@ class Linker:
                     entity, [kernel for kernel in kernels if self._overlaps(entity, kernel.definition)]
                 )
             elif entity.role in ("variable", "managed"):
-                write_twin(entity, self.variable_names, is_private)
+                names = entity.head_words & self.variable_names
+                others = (other for name in names for other in self._variables_by_word.get(name, ()))
+                is_declared_extern = any("extern" in other.head_words for other in others)
+                write_twin(entity, self.variable_names, is_private and not is_declared_extern)
 
     def write_closures(self) -> None:
         self._closures.write()
 
-    def option_checks(self, file: File) -> list[str]:
+    def option_checks(self, file: File) -> options.Checks:
+        sections: tuple[list[str], list[str]] = ([], [])
         for program, module in self._programs:
+            name = module.name + self._group.runtime.kernel_suffix
             for unit in program.units:
                 if module.kernels and self._rewrite_of(unit.path) is self._group.rewrites[file]:
-                    if file in self.shared_units:  # each program has options of its own
-                        return []
-                    name = module.name + self._group.runtime.kernel_suffix
-                    return options.option_checks(self._group, file, unit, self._behind_kernels, name)
-        return []
+                    checks = options.option_checks(self._group, file, unit, self._behind_kernels, name)
+                    for section, lines in zip(sections, checks, strict=True):
+                        section += self._only_for(program, file, lines)
+        return options.Checks(*sections)
+
+    def _only_for(self, program: Program, file: File, lines: Sequence[str]) -> Sequence[str]:
+        is_shared = file in self.shared_units
+        return [f"#ifdef {program_mark(program)}", *lines, "#endif"] if lines and is_shared else lines
 
     def write_tables(self) -> None:
         for program, module in self._programs:
@@ -105,13 +113,12 @@ class Linker:
                     lines = [f"// Ties the stubs above to {kernel_file}.", *embedding]
                     lines += self._rows(table, kernels, variables)
                     embedding = []
-                    if rewrite.file in self.shared_units:
-                        lines = [f"#ifdef {program_mark(program)}", *lines, "#endif"]
-                    rewrite.append_lines(translate_text(self._group, line) for line in lines)
+                    lines = [translate_text(self._group, line) for line in lines]
+                    rewrite.append_lines(self._only_for(program, rewrite.file, lines))
 
     def _rows(self, table: Table, kernels: list[Kernel], variables: list[Global]) -> list[str]:
         kernels = list(map(self._closures.named, kernels))
-        problems = list(self._unnamed_types(kernels))
+        problems = [*self._unnamed_types(kernels), *self._missing_stubs(kernels)]
         try:
             if not problems:
                 return table.rows(kernels, variables, self._has_twin, self._trusts_twin)
@@ -128,6 +135,25 @@ class Linker:
                     f"`{kernel.source_name}` is launched with a type that has no name outside its function"
                 )
                 yield diagnose(codes.UNNAMED_TYPE, message, (*kernel.launch_sites, kernel.definition)[0])
+
+    def _missing_stubs(self, kernels: list[Kernel]) -> Iterator[Diagnostic]:
+        """A kernel whose body stayed in the text would run on the host, once."""
+        stubs = [
+            entity for entity in self._survey.entities if entity.role == "kernel" and entity.declaration.body
+        ]
+        makers = {
+            macro.name for stub in stubs if (macro := stub.rewrite.code.macro_at(stub.declaration.span.start))
+        }
+        ends = {(stub.rewrite, stub.declaration.span.end) for stub in stubs}
+        for kernel in kernels:
+            found = self._located(kernel.definition)
+            if found and (found[0], found[1].end) not in ends and found[1].start not in found[0].cuts:
+                is_made = not makers.isdisjoint(WORD.findall(self._group.expanded(found[0].code[found[1]])))
+                if not is_made and not any(
+                    rewrite is found[0] and found[1].start < end < found[1].end for rewrite, end in ends
+                ):
+                    message = f"macros hide the body of `{kernel.source_name}`, so it can't become a stub"
+                    yield diagnose(codes.UNREADABLE_KERNEL, message, kernel.definition)
 
     def _belongs(self, kernel: Kernel, unit: Rewrite) -> bool:
         """A kernel that only the device's pass sees has no stub."""

@@ -152,7 +152,8 @@ def _refuse_unless_own(group: Group, name: str) -> None:
             previous, directive = code.before(word.start), code.directive_at(word.start)
             if declaration_at(code, word, previous):
                 return
-            is_code = not directive or directive.keyword == "define"
+            macro = code.macro_at(word.start)
+            is_code = not directive or (macro and macro.name in group.expanded_on_host)
             is_free = previous.text not in (".", "->", "##") and word.start not in rewrite.claimed
             # A device function outside all functions is a macro's argument, on its way to a kernel.
             is_reached = re.match(_API_NAME, name) or (not directive and function_around(code, word.start))

@@ -6,7 +6,8 @@ Kernels are written out for one value of each. The host is compiled later, so it
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from porter.frontends.code import Span
 from porter.frontends.conditions import Branches, Macros, guarded_name
@@ -16,6 +17,17 @@ from porter.program import Unit
 from porter.targets.host.branches import conditionals
 from porter.targets.host.context import WORD, Group, Rewrite
 from porter.targets.host.names import translate_text
+
+_PREDEFINED = re.compile(
+    r"defined|true|false|linux|unix|__\w*|_(?:WIN|MSC|M_|OPENMP|LP64|GLIBC|LIBCPP)\w*|\w*_SOURCE"
+)
+
+
+class Checks(NamedTuple):
+    """Lines for the top of a unit."""
+
+    before_headers: Sequence[str] = ()
+    after_helpers: Sequence[str] = ()
 
 
 def words_behind(group: Group, places: Iterable[tuple[Rewrite, Span]]) -> set[str]:
@@ -38,21 +50,15 @@ def words_behind(group: Group, places: Iterable[tuple[Rewrite, Span]]) -> set[st
     return words
 
 
-def option_checks(
-    group: Group, file: File, unit: Unit, behind_kernels: set[str], kernel_file: str
-) -> list[str]:
-    """Lines for the top of a unit. Options that were given become its defaults, so that it builds without."""
-    lines = []
+def option_checks(group: Group, file: File, unit: Unit, behind_kernels: set[str], kernel_file: str) -> Checks:
+    """Options that were given become the unit's defaults, so that it builds without them."""
+    lines, later = [], []
     given = {name: value if sign else "1" for name, sign, value in (d.partition("=") for d in unit.defines)}
     for name, value in given.items():
         if name in behind_kernels:
             value = translate_text(group, value)
-            lines += [
-                f"#ifndef {name}",
-                f"#define {name} {value}",
-                "#endif",
-                f"PORTER_FIXED_OPTION({name}, {value});",
-            ]
+            lines += [f"#ifndef {name}", f"#define {name} {value}", "#endif"]
+            later.append(f"PORTER_FIXED_OPTION({name}, {value});")
     files = reach([file], File.included)
     tested = {name for included in files for name in _open_options(group.rewrites[included])}
     fixed = {name for included in files for name in _fixed_macros(group.rewrites[included])}
@@ -69,7 +75,7 @@ def option_checks(
             f'#error "{kernel_file} was translated without this option; translate again with it"',
             "#endif",
         ]
-    return lines
+    return Checks(lines, later)
 
 
 def _definitions(group: Group, names: set[str]) -> Iterator[tuple[Rewrite, Span]]:
@@ -107,8 +113,8 @@ def _open_options(rewrite: Rewrite) -> Iterator[str]:
         if guard and not code[code.macros[code.directives[index + 1].operand].body].strip():
             continue
         if line.keyword in ("if", "ifdef", "ifndef", "elif"):
-            for name in re.findall(r"\b[A-Za-z]\w*", code.text[line.operand : line.end]):
-                if name not in ("defined", "true", "false", "linux", "unix") and not rewrite.group.row(name):
+            for name in re.findall(r"\b[A-Za-z_]\w*", code.text[line.operand : line.end]):
+                if not _PREDEFINED.fullmatch(name) and not rewrite.group.row(name):
                     yield name
 
 

@@ -14,12 +14,13 @@ from porter.ir.module import Module
 from porter.port import Port, PortedFile
 from porter.program import Program, Unit
 from porter.source import Source
-from porter.targets.host.branches import cut_device_branches
+from porter.targets.host.branches import cut_device_branches, tidy_cuts
 from porter.targets.host.context import Group, Rewrite, Runtime, whole_lines
 from porter.targets.host.entities import Survey
 from porter.targets.host.launches import LaunchRules
 from porter.targets.host.linking import Linker, program_mark
 from porter.targets.host.names import UNIT_MARK, cuda_includes, rename_names, translate_paste, translate_text
+from porter.targets.host.options import Checks
 from porter.targets.host.removal import remove_device_code
 from porter.targets.includes import follow_move, relative_name, top_of
 from porter.targets.layout import Layout, build_settings, file_diagnostics, main_file
@@ -123,7 +124,7 @@ class _PortBuilder:
 
         return self._layout.ported_program(program, port_unit)
 
-    def _translate_includes(self, rewrite: Rewrite, option_checks: list[str]) -> None:
+    def _translate_includes(self, rewrite: Rewrite, checks: Checks) -> None:
         """A CUDA unit begins with the helpers, as nvcc begins it with its runtime's header."""
         file, code = rewrite.file, rewrite.code
         helpers = f'"{relative_name(self._runtime.header, self._layout.places[file])}"'
@@ -142,9 +143,10 @@ class _PortBuilder:
             run_end = directive.end
         if file.language == "cuda" or is_lone:
             lines = [f"#define {UNIT_MARK} 1"] if file.language else []
+            lines.append(f"#include {helpers}")
             top = top_of(code)
             gap = [] if re.match(r"[ \t]*(?:#\s*include|[\r\n])", code.source.text[top : top + 80]) else [""]
-            rewrite.prepend_lines(top, [*lines, f"#include {helpers}", *option_checks, *gap])
+            rewrite.prepend_lines(top, [*checks.before_headers, *lines, *checks.after_helpers, *gap])
 
     @staticmethod
     def _has_cuda(rewrite: Rewrite) -> bool:
@@ -152,6 +154,7 @@ class _PortBuilder:
 
     def _add_file(self, rewrite: Rewrite, launches: LaunchRules) -> None:
         file, source = rewrite.file, rewrite.code.source
+        tidy_cuts(rewrite)
         edits = rewrite.settled_edits()
         for include in file.includes:
             if include.targets and include.start not in rewrite.cuts:

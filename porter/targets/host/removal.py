@@ -15,6 +15,7 @@ from porter.frontends.declarations import block_around, declaration_at, function
 from porter.targets.host.branches import conditionals
 from porter.targets.host.context import WORD, Regions, Rewrite, whole_lines
 from porter.targets.host.entities import Entity, Survey
+from porter.targets.host.syntax import declaration_start
 
 
 class _Candidate(NamedTuple):
@@ -109,7 +110,8 @@ def _without_directives(code: Code, span: Span) -> Iterator[Span]:
             kept += (line for line in chain if line in inner)
     start = span.start
     for line in sorted(kept):
-        yield Span(start, max(start, code.text.rfind("\n", 0, line.start)))
+        starts_line = code.text[start - 1 : start] in ("", "\n")
+        yield Span(start, max(start, code.text.rfind("\n", 0, line.start) + starts_line))
         start = min(line.end + 1, span.end)
     yield Span(start, span.end)
 
@@ -159,11 +161,15 @@ def _classes(survey: Survey) -> Iterator[_Candidate]:
         if not block or block.kind != "class" or not block.name or (code, block.span) in seen:
             continue
         seen.add((code, block.span))
-        lead = code.lead_in(block.span.start)
-        head = re.match(r"\s*((?:template|struct|class)\b.*)", lead, re.DOTALL)
-        first = block.span.start - len(head[1]) if head else 0
-        if head and code.text.startswith(head[1], first) and code.after(block.span.end + 1).text == ";":
-            span = Span(first, code.after(block.span.end + 1).end)
+        keyword = max(
+            start
+            for word in ("struct", "class", "union")
+            for start in [0, *code.find_before(word, block.span.start, 1)]
+        )
+        first = declaration_start(code, code.after(keyword), survey.is_specifier)
+        semicolon = code.after(block.span.end + 1)
+        if semicolon.text == ";" and code.after(first).text in ("template", "struct", "class"):
+            span = Span(first, semicolon.end)
             yield _Candidate(entity.rewrite, span, frozenset([block.name]))
 
 

@@ -134,7 +134,7 @@ def declaration_around(
     code: Code, word: Word, is_specifier: Callable[[str], bool | None]
 ) -> Declaration | None:
     """`is_specifier` tells of a macro whether it is part of a declaration, and gives None for other names."""
-    start = _declaration_start(code, word, is_specifier)
+    start = declaration_start(code, word, is_specifier)
     template = parameters = None
     settled_by = ""  # the token after which no parameters can come
     previous, token = Word("", start), code.after(start)
@@ -154,6 +154,7 @@ def declaration_around(
                 elif not (parameters and is_specifier(previous.text)):
                     parameters = Span(token.start, end)
         elif token.text == "{":
+            token = _last_alternative(code, token)
             closing = code.partner(token.start)
             if closing is None:
                 return None
@@ -166,12 +167,21 @@ def declaration_around(
             settled_by = settled_by or token.text
         elif token.text == "=" and code.after(end).text not in ("default", "delete"):
             parameters, settled_by = parameters if code.after(end).text == "0" else None, "="
+        elif parameters and is_specifier(token.text) is False:  # a macro supplies the body
+            return None
         elif token.is_name and not settled_by and token.text not in _AFTER_PARAMETERS | ATTRIBUTES:
             parameters = None if is_specifier(token.text) is None else parameters
         previous, token = code.before(end), _next_in_branch(code, end, word.start)
     macro = code.macro_at(word.start)
     is_whole = macro and not token.text and not parameters and previous.text in ("]", "}")
     return Declaration(Span(start, previous.end)) if is_whole else None
+
+
+def _last_alternative(code: Code, brace: Word) -> Word:
+    """Where each branch of an #if ends by opening the same body, only the last brace has a partner."""
+    while code.partner(brace.start) is None and (found := code.match(r"\s*#\s*el[^{};]*\{", brace.end)):
+        brace = Word("{", found.end() - 1)
+    return brace
 
 
 def _compares(code: Code, offset: int) -> bool:
@@ -182,7 +192,7 @@ def _compares(code: Code, offset: int) -> bool:
     )
 
 
-def _declaration_start(code: Code, word: Word, is_specifier: Callable[[str], bool | None]) -> int:
+def declaration_start(code: Code, word: Word, is_specifier: Callable[[str], bool | None]) -> int:
     macro = code.macro_at(word.start)
     start = word.start
     while (token := code.before(start)).text and not (macro and token.start < macro.body.start):

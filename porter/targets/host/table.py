@@ -49,7 +49,8 @@ class Table:
         name, source_name = self._names[entry], plain_name(entry)
         twin = MANAGED_TWIN.format(entry.host_name) if entry.is_managed else entry.host_name
         names = f'"{name}"' if name == source_name else f'"{name}", "{source_name}"'
-        row = f"porter::add_variable<{size_of(entry.variable.type)}>({f'&{twin}' if has_twin else 'nullptr'}, {names})"
+        address = f"&{twin}" if has_twin else "nullptr"
+        row = f"porter::add_variable<{size_of(entry.variable.type)}>({address}, {names})"
         if entry.is_managed:
             row += ".in_managed_memory()"
         if entry.value is not None and has_twin and trusts_twin:

@@ -54,10 +54,10 @@ def test_device_code_leaves_the_hosts_text(syntax_program):
     text = (syntax_program.parent / "port/syntax.cpp").read_text()
     assert not re.search(r"__(device|global|shared|sync)|threadIdx|<<<|cg::|Doubles it|struct Shared", text)
     assert "struct Counts { int cudaMalloc; };" in text
-    assert "porter::launch(plain, 1, 1)(out, FACTOR)" in text
+    assert "porter::launch(Plain, 1, 1)(out, FACTOR)" in text
     helpers = (syntax_program.parent / "port/porter_opencl.h").read_text()
     assert "porterMalloc(" in helpers
-    assert not re.search("porterEventRecord|Texture|Float16|capture_output", helpers)
+    assert not re.search("porterEventRecord|TextureObject|Float16|capture_output", helpers)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_the_table_the_helpers_and_the_front_end_have_the_same_names():
 
 
 PROJECT = {
-    "Makefile": "app: main.cpp sub/a.cu sub/b.cu\n\tnvcc -DSTEP=2 -Iinclude main.cpp sub/a.cu sub/b.cu -o app\n",
+    "Makefile": "app:\n\tnvcc -DSTEP=2 -Iinclude main.cpp sub/a.cu sub/b.cu -o app\n",
     "include/common.h": """#pragma once
 #include <cuda_runtime.h>
 #ifdef __CUDACC__
@@ -202,6 +202,8 @@ def test_what_the_host_lacks_is_refused_and_fails_to_compile(tmp_path):
 #endif
 template <class T> __global__ void take(T) {}
 void capture() { cudaGraph_t graph; }
+#define KERNEL(name, body) __global__ void name(int* out) body
+KERNEL(hidden, { *out = 1; })
 int main() {
     struct Local { int x; };
     take<<<1, 1>>>(Local{1});
@@ -209,7 +211,12 @@ int main() {
 """
     translation = translate(source, tmp_path)
     found = {(d.code, d.severity, d.line) for d in translation.diagnostics if d.code.startswith("P057")}
-    assert found == {("P0571", "warning", 4), ("P0570", "error", 7), ("P0574", "error", 10)}
+    assert found == {
+        ("P0571", "warning", 4),
+        ("P0570", "error", 7),
+        ("P0573", "error", 9),
+        ("P0574", "error", 12),
+    }
     log = run("g++", "-std=c++17", "-fsyntax-only", "main.cpp", cwd=translation.output).stderr
     assert "porter refused this;" in log
     assert "porter explain P0574" in log

@@ -51,3 +51,9 @@
 
 #define PORTER_ONE 1.0
 #define PORTER_ONE_F 1.0f
+
+#define PORTER_INF __builtin_inf()
+#define PORTER_INF_F __builtin_inff()
+
+#define PORTER_NAN __builtin_nan("")
+#define PORTER_NAN_F __builtin_nanf("")

@@ -153,3 +153,193 @@ inline porterError_t porterGetLastError() {
     porter::last_error = porterSuccess;
     return error;
 }
+
+constexpr auto porterErrorProfilerDisabled = porterError(5);
+
+constexpr auto porterErrorProfilerNotInitialized = porterError(6);
+
+constexpr auto porterErrorProfilerAlreadyStarted = porterError(7);
+
+constexpr auto porterErrorProfilerAlreadyStopped = porterError(8);
+
+constexpr auto porterErrorInvalidTextureBinding = porterError(19);
+
+constexpr auto porterErrorAddressOfConstant = porterError(22);
+
+constexpr auto porterErrorTextureFetchFailed = porterError(23);
+
+constexpr auto porterErrorTextureNotBound = porterError(24);
+
+constexpr auto porterErrorSynchronizationError = porterError(25);
+
+constexpr auto porterErrorMixedDeviceExecution = porterError(28);
+
+constexpr auto porterErrorNotYetImplemented = porterError(31);
+
+constexpr auto porterErrorMemoryValueTooLarge = porterError(32);
+
+constexpr auto porterErrorStubLibrary = porterError(34);
+
+constexpr auto porterErrorCallRequiresNewerDriver = porterError(36);
+
+constexpr auto porterErrorInvalidSurface = porterError(37);
+
+constexpr auto porterErrorDuplicateVariableName = porterError(43);
+
+constexpr auto porterErrorDuplicateTextureName = porterError(44);
+
+constexpr auto porterErrorDuplicateSurfaceName = porterError(45);
+
+constexpr auto porterErrorIncompatibleDriverContext = porterError(49);
+
+constexpr auto porterErrorPriorLaunchFailure = porterError(53);
+
+constexpr auto porterErrorLaunchMaxDepthExceeded = porterError(65);
+
+constexpr auto porterErrorLaunchFileScopedTex = porterError(66);
+
+constexpr auto porterErrorLaunchFileScopedSurf = porterError(67);
+
+constexpr auto porterErrorSyncDepthExceeded = porterError(68);
+
+constexpr auto porterErrorLaunchPendingCountExceeded = porterError(69);
+
+constexpr auto porterErrorDeviceNotLicensed = porterError(102);
+
+constexpr auto porterErrorSoftwareValidityNotEstablished = porterError(103);
+
+constexpr auto porterErrorStartupFailure = porterError(127);
+
+constexpr auto porterErrorInvalidKernelImage = porterError(200);
+
+constexpr auto porterErrorDeviceUninitialized = porterError(201);
+
+constexpr auto porterErrorMapBufferObjectFailed = porterError(205);
+
+constexpr auto porterErrorUnmapBufferObjectFailed = porterError(206);
+
+constexpr auto porterErrorArrayIsMapped = porterError(207);
+
+constexpr auto porterErrorAlreadyMapped = porterError(208);
+
+constexpr auto porterErrorAlreadyAcquired = porterError(210);
+
+constexpr auto porterErrorNotMapped = porterError(211);
+
+constexpr auto porterErrorNotMappedAsArray = porterError(212);
+
+constexpr auto porterErrorNotMappedAsPointer = porterError(213);
+
+constexpr auto porterErrorECCUncorrectable = porterError(214);
+
+constexpr auto porterErrorDeviceAlreadyInUse = porterError(216);
+
+constexpr auto porterErrorPeerAccessUnsupported = porterError(217);
+
+constexpr auto porterErrorInvalidPtx = porterError(218);
+
+constexpr auto porterErrorInvalidGraphicsContext = porterError(219);
+
+constexpr auto porterErrorNvlinkUncorrectable = porterError(220);
+
+constexpr auto porterErrorJitCompilerNotFound = porterError(221);
+
+constexpr auto porterErrorUnsupportedPtxVersion = porterError(222);
+
+constexpr auto porterErrorJitCompilationDisabled = porterError(223);
+
+constexpr auto porterErrorUnsupportedExecAffinity = porterError(224);
+
+constexpr auto porterErrorUnsupportedDevSideSync = porterError(225);
+
+constexpr auto porterErrorContained = porterError(226);
+
+constexpr auto porterErrorInvalidSource = porterError(300);
+
+constexpr auto porterErrorFileNotFound = porterError(301);
+
+constexpr auto porterErrorSharedObjectSymbolNotFound = porterError(302);
+
+constexpr auto porterErrorSharedObjectInitFailed = porterError(303);
+
+constexpr auto porterErrorOperatingSystem = porterError(304);
+
+constexpr auto porterErrorIllegalState = porterError(401);
+
+constexpr auto porterErrorLossyQuery = porterError(402);
+
+constexpr auto porterErrorSymbolNotFound = porterError(500);
+
+constexpr auto porterErrorLaunchIncompatibleTexturing = porterError(703);
+
+constexpr auto porterErrorSetOnActiveProcess = porterError(708);
+
+constexpr auto porterErrorContextIsDestroyed = porterError(709);
+
+constexpr auto porterErrorTooManyPeers = porterError(711);
+
+constexpr auto porterErrorHardwareStackError = porterError(714);
+
+constexpr auto porterErrorIllegalInstruction = porterError(715);
+
+constexpr auto porterErrorInvalidAddressSpace = porterError(717);
+
+constexpr auto porterErrorInvalidPc = porterError(718);
+
+constexpr auto porterErrorCooperativeLaunchTooLarge = porterError(720);
+
+constexpr auto porterErrorTensorMemoryLeak = porterError(721);
+
+constexpr auto porterErrorSystemNotReady = porterError(802);
+
+constexpr auto porterErrorSystemDriverMismatch = porterError(803);
+
+constexpr auto porterErrorCompatNotSupportedOnDevice = porterError(804);
+
+constexpr auto porterErrorMpsConnectionFailed = porterError(805);
+
+constexpr auto porterErrorMpsRpcFailure = porterError(806);
+
+constexpr auto porterErrorMpsServerNotReady = porterError(807);
+
+constexpr auto porterErrorMpsMaxClientsReached = porterError(808);
+
+constexpr auto porterErrorMpsMaxConnectionsReached = porterError(809);
+
+constexpr auto porterErrorMpsClientTerminated = porterError(810);
+
+constexpr auto porterErrorCdpNotSupported = porterError(811);
+
+constexpr auto porterErrorCdpVersionMismatch = porterError(812);
+
+constexpr auto porterErrorStreamCaptureUnsupported = porterError(900);
+
+constexpr auto porterErrorStreamCaptureInvalidated = porterError(901);
+
+constexpr auto porterErrorStreamCaptureMerge = porterError(902);
+
+constexpr auto porterErrorStreamCaptureUnmatched = porterError(903);
+
+constexpr auto porterErrorStreamCaptureUnjoined = porterError(904);
+
+constexpr auto porterErrorStreamCaptureIsolation = porterError(905);
+
+constexpr auto porterErrorStreamCaptureImplicit = porterError(906);
+
+constexpr auto porterErrorCapturedEvent = porterError(907);
+
+constexpr auto porterErrorStreamCaptureWrongThread = porterError(908);
+
+constexpr auto porterErrorTimeout = porterError(909);
+
+constexpr auto porterErrorGraphExecUpdateFailure = porterError(910);
+
+constexpr auto porterErrorExternalDevice = porterError(911);
+
+constexpr auto porterErrorInvalidClusterSize = porterError(912);
+
+constexpr auto porterErrorFunctionNotLoaded = porterError(913);
+
+constexpr auto porterErrorInvalidResourceType = porterError(914);
+
+constexpr auto porterErrorInvalidResourceConfiguration = porterError(915);

@@ -124,4 +124,25 @@ template <class Real, class = porter::IfFloat<Real>> inline void sincos(float x,
 
 template <class Real> inline porter::IfFloat<Real> exp10(Real x) { return float(pow(10.0, double(x))); }
 
+template <class = void> inline double erfcx(double x) {
+    if (!(x > 10)) return exp(x * x) * erfc(x);
+    double fraction = x;
+    for (int depth = 40; depth > 0; --depth) fraction = x + depth / (2 * fraction);
+    return M_2_SQRTPI / (2 * fraction);
+}
+template <class = void> inline float erfcxf(float x) { return float(erfcx(double(x))); }
+template <class Real> inline porter::IfFloat<Real> erfcx(Real x) { return erfcxf(x); }
+
+template <class Real> inline porter::IfFloat<Real> j0(Real x) { return float(j0(double(x))); }
+
+template <class Real> inline porter::IfFloat<Real> j1(Real x) { return float(j1(double(x))); }
+
+template <class Real> inline porter::IfFloat<Real> jn(int order, Real x) { return float(jn(order, double(x))); }
+
+template <class Real> inline porter::IfFloat<Real> y0(Real x) { return float(y0(double(x))); }
+
+template <class Real> inline porter::IfFloat<Real> y1(Real x) { return float(y1(double(x))); }
+
+template <class Real> inline porter::IfFloat<Real> yn(int order, Real x) { return float(yn(order, double(x))); }
+
 #endif  // PORTER_CUDA_UNIT

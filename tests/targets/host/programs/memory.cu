@@ -10,7 +10,7 @@ __constant__ float weights[4] = {1, 2, 3, 4};
 
 __global__ void add(int* data, int amount) { data[blockIdx.x * blockDim.x + threadIdx.x] += amount; }
 __global__ void __launch_bounds__(64) count(int* unused) { tally += steps[2] + int(weights[3]) + !unused; }
-__global__ void speak(int word) { printf("device %d\n", word); }
+__global__ void index(int word) { printf("device %d\n", word); }
 
 // Kernels may run before main and after it.
 struct Early {
@@ -116,7 +116,7 @@ int main() {
     cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, count);
     EXPECT(blocks > 0 && threads == 64);
     printf("before\n");
-    speak<<<1, 1>>>(1);
+    index<<<1, 1>>>(1);
     printf("after the launch\n");
     cudaDeviceSynchronize();
     add<<<1, 1>>>(early.data, 1);  // still running at exit

@@ -17,6 +17,7 @@ int main() {
     show(min(-1, 2u)), show(max(-1L, 2UL)), show(min(1.5f, 2.0)), show(max(NAN, 1.f)), show(min('a', 'b'));
     show(sqrt(2.f)), show(abs(-2.5)), show(rsqrt(4.f)), show(rcbrt(8.0)), show(sinpi(2.25)), show(cospif(1.5f) + 1);
     show(erfinv(0.3)), show(erfinv(-0.99)), show(erfcinv(1e-9)), show(normcdfinv(0.2f)), show(normcdf(1.0));
+    show(erfcx(0.5f)), show(erfcx(40.0)), show(j1(2.f)), show(int(cudaErrorInvalidPtx));
     show(CUDART_PI_F), show(cuCabsf(cuCdivf(make_cuComplex(1, 2), make_cuComplex(3, -4))));
     unsigned long long digest = 0;
     auto mix = [&](unsigned bits) { digest = digest * 1000003 + bits; };

@@ -17,6 +17,10 @@ using namespace std;
 #define SHAPE(grid, block) <<<grid, block>>>
 #define SYNC() __syncthreads()
 #define TABLE(name, value) __device__ int name##_table[2] = {value, value + 1};
+#define UNUSED_CHECK(call) CUresult status = call
+#ifndef M_PI
+#define M_PI 3
+#endif
 #define OPEN namespace inner {
 
 // Doubles it.
@@ -28,7 +32,7 @@ DEVICE int twice(int x) {
 __device__ int negated(int x) { return -x; }
 __host__ __device__ inline int lane() { return threadIdx.x; }
 template <class T> __host__ __device__ T area(dim3 blockDim) { return blockDim.x * blockDim.y; }
-constexpr __device__ int square(int x) { return x * x; }
+constexpr __host__ __device__ int square(int x) { return x * x; }
 TABLE(first, 40)
 
 template <class T> struct Shared {
@@ -46,9 +50,17 @@ struct __align__(16) Cell {
 };
 __device__ int Cell::get() const { return value; }
 __device__ int rank_in(cg::thread_block block) { return block.thread_rank(); }
+#ifndef __CUDA_ARCH__
+inline int atomicExch(long* at, long value) { return *at = value; }
+#endif
+__host__ __device__ inline void reset(long* at) {
+#ifndef __CUDA_ARCH__
+    atomicExch(at, 0);
+#endif
+}
 struct Counts { int cudaMalloc; };
 
-KERNEL plain(int* out, int) { *out = twice(21) + lane() + rank_in(cg::this_thread_block()); }
+KERNEL Plain(int* out, int) { *out = twice(21) + lane() + rank_in(cg::this_thread_block()); }
 HEAD(headed) { *out = value; }
 __global__ void listed(PARAMETERS) { *out = half + first_table[1]; }
 __global__ void
@@ -75,7 +87,7 @@ template <class... Rest> __global__ void total(int* out, Rest... rest) { *out = 
 template <int N> __global__ void fixed_to(int* out) { *out = N; }
 template <> __global__ void fixed_to<9>(int* out) { *out = -9; }
 template <class F> __global__ void call(int* out, F function) { *out = function(threadIdx.x); }
-__global__ void stored(int** slots) { *slots[1] = 77; }
+__global__ void fill(int** slots) { *slots[1] = 74 + int(M_PI); }
 
 int launching(int* out) { return sum<<<1, 1>>>(out, 30), fetched(out); }
 
@@ -86,7 +98,7 @@ int main() {
 #define GIVES(expected, ...) \
     __VA_ARGS__;             \
     EXPECT(fetched(out) == (expected))
-    GIVES(42, plain<<<1, 1>>>(out, FACTOR));
+    GIVES(42, Plain<<<1, 1>>>(out, FACTOR));
     GIVES(3, headed SHAPE(1, 1)(out, 3));
     GIVES(45, listed<<<dim3(1, 1), 1>>>(out, 4));
     GIVES(6, branched<<<1, 1>>>(out, 6));
@@ -109,9 +121,11 @@ int main() {
     int **slots, *both[] = {nullptr, out};
     cudaMalloc(&slots, sizeof both);
     cudaMemcpy(slots, both, sizeof both, cudaMemcpyHostToDevice);
-    GIVES(77, stored<<<1, 1>>>(slots));
+    GIVES(77, fill<<<1, 1>>>(slots));
     cudaMemcpyToSymbol(first_table, &value, 4, 4);
     GIVES(12, listed<<<1, 1>>>(out, 0));
+    long flag = 1;
+    EXPECT((reset(&flag), flag == 0));
     EXPECT(area<int>(dim3(2, 3)) == 6 && alignof(Cell) == 16);
     return verdict();
 }

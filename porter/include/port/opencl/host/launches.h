@@ -168,8 +168,9 @@ inline void configure(dim3 grid, dim3 block, size_t shared_bytes = 0, porterStre
 }
 
 // The same where the kernel needs no deduction: `porter::launch(kernel, grid, block)(arguments)`.
-template <class Stub>
-inline Stub launch(Stub stub, dim3 grid, dim3 block, size_t shared_bytes = 0, porterStream_t stream = nullptr) {
+template <class... Parameters>
+inline auto launch(void (*stub)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes = 0,
+                   porterStream_t stream = nullptr) {
     configure(grid, block, shared_bytes, stream);
     return stub;
 }
