@@ -76,6 +76,8 @@ def compare(
             "a side can't be run as asked", "a record serves only the options that it was made with"
         )
     original, judgement = first.reference.run, first.worst[1]
+    if first.worst[0].side.executor == "pyopencl" and not trials[0].is_case:
+        return not_run("the candidate has no main", "port the host too, or check its kernels with --spec")
     if unstarted := _find_obstacle_in_run(original, first.worst[0]):
         return unstarted
     outcomes = [stages.Outcome("default", [first])]

@@ -51,17 +51,14 @@ class Unsettled:
             self.when = other.when
         self.buffers |= other.buffers
         self.lines |= other.lines
-        self.findings += other.findings[: 0 if {one.kind for one in other.findings} <= self._kinds else None]
+        known = {one.kind for one in self.findings}
+        self.findings += [one for one in other.findings if one.kind not in known]
         rounded = dict(self.leeway.rounded)
         rounded |= {
             number: max(limit, rounded.get(number, 0.0)) for number, limit in other.leeway.rounded.items()
         }
         unordered = {*self.leeway.unordered, *other.leeway.unordered} - self.buffers
         self.leeway = self.leeway._replace(rounded=rounded, unordered=unordered or ())
-
-    @property
-    def _kinds(self) -> set[str]:
-        return {one.kind for one in self.findings}
 
 
 class Reference:

@@ -97,7 +97,7 @@ class _Loader:
         return answer.raw
 
     def _text(self, function: str, *arguments: object) -> str:
-        return self._ask(function, *arguments).rstrip(b"\0").decode(errors="replace").strip()
+        return self._ask(function, *arguments).rstrip(b"\0").decode(errors="replace")
 
 
 def _main(path: str, task: str, index: str = "0", file: str = "", options: str = "") -> None:

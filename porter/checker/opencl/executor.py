@@ -49,7 +49,7 @@ class OpenClExecutor:
         self._cxx = cxx
         self._device = device = devices.choose(wish)
         self.name, self.compiler = "opencl", f"{cxx.version} and OpenCL driver {device.driver}"
-        self.device = f"{device.name} ({device.platform})"
+        self.device = f"{device.name.strip()} ({device.platform})"
         if device.known_fault:
             self.device += f", though {device.known_fault}"
         self.device_nodes = gpu.device_nodes() if device.kind != "cpu" else ()

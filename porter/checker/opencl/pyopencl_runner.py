@@ -54,7 +54,7 @@ class _Device:
     def __init__(self) -> None:
         every = [device for platform in cl.get_platforms() for device in platform.get_devices()]
         asked = os.environ[devices.CHOICE]
-        named = (one for one in every if asked in f"{one.platform.name.strip()}: {one.name.strip()}")
+        named = (one for one in every if asked in f"{one.platform.name}: {one.name}")
         self.device = every[int(asked)] if asked.isdecimal() else next(named)
         self.context = cl.Context([self.device])
         self.queue = cl.CommandQueue(self.context, properties=cl.command_queue_properties.PROFILING_ENABLE)

@@ -151,6 +151,11 @@ def test_what_kernels_print_is_an_effect_and_may_come_in_any_order(tmp_path):
     assert (result.verdict, result.compared) == ("match", ("exit status", "output, its lines in any order"))
 
 
+def test_kernels_alone_are_no_port_of_a_program(port):
+    result = check(port / "mirror.cl")
+    assert (result.verdict, result.cause) == ("not_run", "the candidate has no main")
+
+
 def test_either_side_can_be_recorded(port, edited, tmp_path):
     porter.record(ORIGINAL, tmp_path / "original.porter", to="opencl")
     assert porter.check_against(port, tmp_path / "original.porter").verdict == "match"
