@@ -79,6 +79,11 @@ def test_instructions(emulate, tmp_path):
         _case("shfl.sync.bfly.b32 %0, %1, 5, 0x1f, 0xffffffff;", "rr"),
         _case("{ .reg .pred p; shfl.sync.up.b32 %0|p, %1, 3, 0x1800, -1; @p add.u32 %0, %0, %1; }", "rr"),
         _case("{ .reg .pred p; setp.gt.u32 p, %1, 9; vote.sync.ballot.b32 %0, p, -1; }", "rr"),
+        Case(
+            "r",
+            before='unsigned r; asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(r) : "r"(u0), "r"(u1));'
+            'asm volatile("addc.u32 %0, %0, 0;" : "+r"(r));',
+        ),
         # The same variable is an input and an output.
         Case("r", before='unsigned r = u0; asm("not.b32 %0, %1; add.u32 %0, %0, %1;" : "=r"(r) : "r"(r));'),
         Case("r + n", before='unsigned r, n = u0; asm("add.u32 %0, %1, %1;" : "=r"(r) : "r"(n++));'),
@@ -103,6 +108,7 @@ def test_the_rest_is_refused_by_name(tmp_path):
         "ld.shared.u32 %0, [%0];": "32-bit address",
         "bar.sync 1, 64;": "part of a block",
         "add.u32 elsewhere, %0, 1;": "elsewhere",
+        "addc.cc.u32 %0, %0, 1;": "carry flag",
         "add.u32 %0;": "3 operands",
     }
     body = "".join(f'asm volatile("{text}" : "+r"(*out));\n' for text in refused)

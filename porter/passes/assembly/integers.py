@@ -96,7 +96,7 @@ def _give_sum(
         wrapped = v.compute(total, relation, a)
         if takes_carry:
             wrapped = v.choose(m.carry(), v.compute(total, f"{relation}=", a), wrapped)
-        m.emit(assign(m.carry(), v.cast(wrapped, UINT32)))
+        m.set_carry(wrapped)
     m.give(i, total, type_)
 
 

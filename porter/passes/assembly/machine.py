@@ -25,6 +25,7 @@ _ACTING = (n.Assign, n.Step, n.Call, n.IndirectCall, n.Construct, n.Intrinsic)
 class Context:
     function: n.Function
     helpers: dict[str, n.Function]
+    with_carry: set[n.Assembly]  # those that may read a flag that an earlier statement set
     carry: n.Variable | None = None  # the flag outlives a statement
 
 
@@ -32,6 +33,7 @@ class Machine:
     def __init__(self, statement: n.Assembly, instructions: list[Instruction], context: Context) -> None:
         self.statements: list[n.Statement] = []
         self.context = context
+        self._has_carry = statement in context.with_carry
         self._registers: dict[str, n.Expression] = {}
         self._writable: set[str] = set()
         # Only then is every input read before an output is written.
@@ -119,8 +121,14 @@ class Machine:
         return clone(base) if base.type == wanted else n.Convert(wanted, clone(base), is_written=True)
 
     def carry(self) -> n.Expression:
+        if not self._has_carry:
+            raise Untranslatable("it takes the carry flag from another function")
         self.context.carry = self.context.carry or n.Variable("carry", UINT32)
         return use(self.context.carry)
+
+    def set_carry(self, value: n.Expression) -> None:
+        self._has_carry = True
+        self.emit(assign(self.carry(), v.cast(value, UINT32)))
 
     def call(self, name: str, build: Callable[..., n.Expression], **arguments: n.Expression) -> n.Expression:
         """Calls a function that returns `build` of its parameters, and holds what `build` keeps."""

@@ -143,9 +143,10 @@ int main() {
 
 
 @pytest.fixture
-def outputs(emulate, tmp_path, pocl_environment):
-    def run(source):
-        original, port = emulate(source), run_program(source, tmp_path, pocl_environment)
+def outputs(emulate, tmp_path, request):
+    def run(source, runtime="pocl"):
+        environment = request.getfixturevalue(f"{runtime}_environment")
+        original, port = emulate(source), run_program(source, tmp_path, environment)
         assert (original.exit_code, port.returncode) == (0, 0), original.stderr + port.stderr
         assert original.stdout
         return original.stdout.splitlines(), port.stdout.splitlines()
@@ -161,8 +162,9 @@ def test_same_output(source, outputs):
 
 
 @pytest.mark.opencl
-def test_textures(outputs):
-    original, port = (list(map(float, lines)) for lines in outputs(_TEXTURES))
+@pytest.mark.parametrize("runtime", ["pocl", pytest.param("intel", marks=pytest.mark.intel_opencl)])
+def test_textures(runtime, outputs):
+    original, port = (list(map(float, lines)) for lines in outputs(_TEXTURES, runtime))
     assert port == pytest.approx(original, abs=1e-4)
 
 

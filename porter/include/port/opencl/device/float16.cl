@@ -1,11 +1,11 @@
 // half and bfloat16, without cl_khr_fp16. Arithmetic is done in float, which has enough bits for the second
 // rounding to give the correct result. Every NaN becomes 0x7fff, as in CUDA.
 
-typedef struct {
+typedef struct __attribute__((may_alias)) {
     ushort bits;
 } porter_FORMAT;
 
-typedef struct __attribute__((aligned(4))) {
+typedef struct __attribute__((aligned(4), may_alias)) {
     porter_FORMAT x, y;
 } porter_FORMAT2;
 

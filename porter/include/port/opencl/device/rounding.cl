@@ -95,7 +95,11 @@ static double porter_divide_rte_double(double a, double b) { return a / b; }
 // OpenCL's own division of floats may be a few units off.
 static float porter_divide_rte_float(float a, float b) {
     float quotient = a / b;
+    // It is usually right: even a little more than its error does not move it.
+    bool is_moderate = fabs(a) > 0x1p-80f && fabs(quotient) > 0x1p-80f;
+    if (is_moderate && quotient + 1.001f * (fma(-quotient, b, a) / b) == quotient) return quotient;
     if (isinf(quotient) && isfinite(a) && b != 0) quotient = copysign(FLT_MAX, quotient);
+#pragma unroll 1
     for (int i = 0; i < 4; ++i) {
         float lost = porter_lost_in_quotient_float(a, b, quotient);
         if (lost == 0) break;
@@ -120,6 +124,7 @@ static double porter_sqrt_rte_double(double x) { return sqrt(x); }
 static float porter_sqrt_rte_float(float x) {
     float root = sqrt(x);
     if (!(x > 0) || isinf(x) || root == 0) return root;
+    if (x > 0x1p-80f && root + 0.501f * (fma(-root, root, x) / root) == root) return root;  // as is usual
     while (porter_lost_in_root_float(x, root, nextafter(root, FLT_MAX)) > 0) root = nextafter(root, FLT_MAX);
     while (porter_lost_in_root_float(x, root, nextafter(root, 0.0f)) <= 0) root = nextafter(root, 0.0f);
     return root;

@@ -12,23 +12,26 @@ typedef struct {
     int unused[2];
 } porter_texture;
 
-static int porter_texture_channel(global const porter_texture *t, global const char *texel, int i) {
-    if (i >= t->channels) return 0;
-    if (t->bits == 32) return ((global const int *)texel)[i];
-    if (t->kind == 2) return as_int(vload_half(i, (global const half *)texel));
-    int value = t->bits == 8 ? texel[i] : ((global const short *)texel)[i];
-    int largest = (1 << (t->bits - (t->kind == 0))) - 1;
-    if (t->kind == 1) value &= largest;
-    return t->reads_normalized ? as_int(fmax(porter_divide_rte_float(value, largest), -1.0f)) : value;
-}
-
 // A negative index stands for the border.
 static int4 porter_texture_read(global const porter_texture *t, int x, int y, int z) {
     if (x < 0 || y < 0 || z < 0) return vload4(0, t->border);
     ulong offset = z * t->slice_bytes + y * t->row_bytes + (ulong)x * (t->channels * t->bits / 8);
     global const char *texel = (global const char *)(t->data + offset);
-    return (int4)(porter_texture_channel(t, texel, 0), porter_texture_channel(t, texel, 1),
-                  porter_texture_channel(t, texel, 2), porter_texture_channel(t, texel, 3));
+    int words[4] = {0};
+    for (int i = 0; i < t->channels; ++i) {
+        if (t->bits == 8) words[i] = texel[i];
+        else if (t->bits == 32) words[i] = ((global const int *)texel)[i];
+        else if (t->kind == 2) words[i] = as_int(vload_half(i, (global const half *)texel));
+        else words[i] = ((global const short *)texel)[i];
+    }
+    int4 value = vload4(0, words);
+    if (t->bits == 32 || t->kind == 2) return value;
+    int largest = (1 << (t->bits - (t->kind == 0))) - 1;
+    if (t->kind == 1) value &= largest;
+    if (!t->reads_normalized) return value;
+    // The correction makes the largest value exactly 1, whatever the device's division does.
+    float4 whole = convert_float4(value), share = whole / largest;
+    return as_int4(fmax(share + fma(-share, (float4)largest, whole) / largest, -1.0f));
 }
 
 // Only normalized coordinates wrap or mirror.
@@ -61,6 +64,7 @@ static int4 porter_texture_sample(ulong texture, int dimensions, float x, float 
     }
     if (!t->is_linear) return porter_texture_read(t, first[0], first[1], first[2]);
     float4 sum = 0;
+#pragma unroll 1
     for (int corner = 0; corner < 1 << dimensions; ++corner) {
         int index[3];
         float share = 1;
