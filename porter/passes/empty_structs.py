@@ -3,7 +3,18 @@
 from __future__ import annotations
 
 from porter.ir.module import Module
-from porter.ir.nodes import Assign, Call, Declare, Evaluate, Expression, Function, Statement, Use, Variable
+from porter.ir.nodes import (
+    Assign,
+    Binary,
+    Call,
+    Declare,
+    Evaluate,
+    Expression,
+    Function,
+    Statement,
+    Use,
+    Variable,
+)
 from porter.ir.types import VOID, Struct, Type
 from porter.ir.walking import reachable, walk
 from porter.passes.building import binary, convert, referred
@@ -24,6 +35,8 @@ def drop_empty_structs(module: Module) -> None:
     def change(node: Expression) -> Expression:
         if isinstance(node, Assign) and _is_empty(node.type):
             return after(node.value, node.target)  # an empty base shares its byte with a field
+        if isinstance(node, Binary) and node.operator == "," and effects.is_pure(node.left):
+            return node.right
         if not isinstance(node, Call) or node.function not in dropped:
             return node
         result: Expression = node

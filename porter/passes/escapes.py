@@ -44,7 +44,9 @@ class Escapes:
             self._known[holder] = any(self._follow(use, is_object, function, parents) for use in uses)
         return self._known[holder]
 
-    def _follow(self, node: Node, is_object: bool, function: Function, parents: dict[Node, Node]) -> bool:
+    def _follow(
+        self, node: Expression, is_object: bool, function: Function, parents: dict[Node, Node]
+    ) -> bool:
         """`node` is the object, or else a pointer into it."""
         match parent := parents[node]:
             case Call() | Construct():

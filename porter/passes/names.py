@@ -113,9 +113,8 @@ class _Namer:
             node.variable.name for tree in trees for node in walk(tree) if isinstance(node, Use | Declare)
         }
         others |= {field.name for each in types if isinstance(each, Struct) for field in each.fields}
-        others |= {
-            each.name for function in self._module.functions for each in (function, *function.parameters)
-        }
+        for function in self._module.functions:
+            others |= {function.name, *(each.name for each in function.parameters)}
         for type_ in types:
             match type_:
                 case Array(_, int(length), str(name)) if name not in others and self._is_free(name):

@@ -90,10 +90,10 @@ def _only_address(number: Expression) -> Convert | None:
     return None
 
 
-def _same_layout(first: Type, second: Type) -> bool:
+def same_layout(first: Type, second: Type) -> bool:
     first, second = innermost(first), innermost(second)
     if isinstance(first, Pointer) and isinstance(second, Pointer):
-        return _same_layout(first.to, second.to)
+        return same_layout(first.to, second.to)
     return first == second
 
 
@@ -281,7 +281,7 @@ class Flow:
         before = node.operand.type
         if isinstance(before, Array):
             source, before = self._address(node.operand, source), Pointer(before)
-        if source and isinstance(before, Pointer) and _same_layout(before.to, node.type.to):
+        if source and isinstance(before, Pointer) and same_layout(before.to, node.type.to):
             return source
         shape = self._new(node.type)
         assert shape

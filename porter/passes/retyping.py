@@ -35,6 +35,12 @@ def _typed(functions: Iterable[Function], globals_: Iterable[Global]) -> Iterato
 
 
 def types_in(functions: list[Function], globals_: Iterable[Global]) -> list[Type]:
+    return types_within(
+        [*(each.result for each in functions), *(each.type for each in _typed(functions, globals_))]
+    )
+
+
+def types_within(types: list[Type]) -> list[Type]:
     """With all that they are made of. Equal types may come twice, since their aliases may differ."""
     found: dict[int, Type] = {}
 
@@ -44,10 +50,8 @@ def types_in(functions: list[Function], globals_: Iterable[Global]) -> list[Type
             for part in _parts(type_):
                 visit(part)
 
-    for function in functions:
-        visit(function.result)
-    for typed in _typed(functions, globals_):
-        visit(typed.type)
+    for type_ in types:
+        visit(type_)
     return list(found.values())
 
 

@@ -30,12 +30,10 @@ _Holder = Variable | Function  # a function stands for its result
 
 
 def pass_small_references_by_value(module: Module) -> None:
-    references = [
-        each
-        for function in module.functions
-        for each in (function, *function.parameters)
-        if _is_small(each.result if isinstance(each, Function) else each.type)
-    ]
+    references: list[_Holder] = [each for each in module.functions if _is_small(each.result)]
+    references += (
+        each for function in module.functions for each in function.parameters if _is_small(each.type)
+    )
     if not references:
         return
     analysis = _Analysis(references)

@@ -71,7 +71,8 @@ def _words(texts: Iterable[str]) -> list[str]:
 
 
 def _is_tagged(type_: Type) -> bool:
-    return isinstance(type_, Scalar) and type_.alias == TAGGED_POINTER
+    name = type_.alias if isinstance(type_, Scalar) else type_.name if isinstance(type_, Struct) else None
+    return name == TAGGED_POINTER
 
 
 def _spaces(types: Iterable[Type], words: Mapping[Space, str], depth: int = 3) -> list[str]:

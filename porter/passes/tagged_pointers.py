@@ -1,7 +1,6 @@
-"""A pointer whose space is chosen at run time becomes an integer with the space in its top three bits.
+"""Lowers the pointers whose space is chosen at run time. Each access calls a function that branches on it.
 
-It keeps the size of a pointer, so layouts stay. A global address is its own tagged form, so the host's
-pointers need no conversion. Arithmetic and comparison are the integer's, and each access branches on the tag.
+Such a pointer is a struct of plain ones, or an integer if the program relies on its size or its bits.
 """
 
 from __future__ import annotations
@@ -15,8 +14,6 @@ from porter.ir.nodes import (
     Assign,
     Binary,
     Block,
-    Conditional,
-    Constant,
     Convert,
     Evaluate,
     Expression,
@@ -26,7 +23,6 @@ from porter.ir.nodes import (
     Intrinsic,
     Literal,
     Member,
-    Named,
     Return,
     Statement,
     Step,
@@ -34,51 +30,103 @@ from porter.ir.nodes import (
     Variable,
 )
 from porter.ir.reporting import Unsupported
-from porter.ir.types import BOOL, INT64, VOID, Array, Pointer, Scalar, Space, Struct, Type, size_of
+from porter.ir.types import (
+    BOOL,
+    INT64,
+    VOID,
+    Array,
+    Pointer,
+    Scalar,
+    Space,
+    Struct,
+    Type,
+    alignment_of,
+    size_of,
+)
 from porter.ir.walking import Node, clone, replace_children, walk
-from porter.passes.building import assign, binary, call, convert, dereference, helper, number, use
+from porter.passes.building import COMPARISONS, binary, call, convert, dereference, helper, number, use
 from porter.passes.codes import ADDRESS_SPACE
 from porter.passes.lvalues import pointer_behind, pointer_to, whole_of
 from porter.passes.options import Options
-from porter.passes.retyping import replace_types, types_in
+from porter.passes.pointer_flow import same_layout
+from porter.passes.pointer_forms import Bits, Form, Members, is_tagged
+from porter.passes.retyping import replace_types, types_in, types_within
 from porter.passes.rewriting import replace_statements
-from porter.passes.spelling import OPERATOR_WORDS, TAGGED_POINTER, type_word
+from porter.passes.shapes import innermost
+from porter.passes.spelling import OPERATOR_WORDS, type_word
 
-_TAGGED = Scalar("unsigned", 8, TAGGED_POINTER)
-_TAG_BITS = 3
-_ADDRESS_BITS = 64 - _TAG_BITS
-_TAGS: dict[Space, int] = {"private": 1, "shared": 2, "constant": 3}
+_OTHER_SPACES: tuple[Space, ...] = ("shared", "private", "constant")
 
 _Build = Callable[[list[Expression]], Expression]
 
 
 def lower_tagged_pointers(module: Module, options: Options) -> None:
-    if not any(map(_is_tagged, types_in(module.functions, ()))):
+    types = types_in(module.functions, ())
+    if not any(map(is_tagged, types)):
         return
-    lowering = _Lowering(module, options)
+    nodes = [node for function in module.functions for node in walk(function.body)]
+    tagged = (node.operand.type for node in nodes if isinstance(node, Convert) and is_tagged(node.type))
+    spaces = {each.space for each in tagged if isinstance(each, Pointer)}
+    words = {space: options.space_words.get(space, space) for space in _OTHER_SPACES if space in spaces}
+    form = Bits(words) if _needs_bits(module, types, nodes) else Members(words)
+    grown = {
+        each
+        for each in types
+        if isinstance(each, Struct) and isinstance(form, Members) and _leads_to_tags(each)
+    }
+    lowering = _Lowering(form)
     for function in module.functions:
         replace_statements(function, lowering.statement)
-    module.functions += lowering.helpers.values()
-    replace_types(module.functions, (), lambda type_: _TAGGED if _is_tagged(type_) else type_)
+    module.functions += [*form.helpers.values(), *lowering.helpers.values()]
+    replace_types(module.functions, (), lambda type_: form.type if is_tagged(type_) else type_)
+    while grown:
+        _lay_out(grown.pop(), grown)
 
 
-def _is_tagged(type_: Type) -> bool:
-    return isinstance(type_, Pointer) and type_.space is None
+def _leads_to_tags(type_: Type) -> bool:
+    return any(map(is_tagged, types_within([type_])))
+
+
+def _needs_bits(module: Module, types: list[Type], nodes: list[Node]) -> bool:
+    """Whether such a pointer becomes a number, or lies in memory whose layout is fixed."""
+    fixed = [parameter.type for kernel in module.kernels for parameter in kernel.function.parameters]
+    fixed += (each for each in types if isinstance(each, Struct) and each.is_union)
+    fixed += (each.to for each in types if isinstance(each, Pointer) and not each.space)
+    for node in nodes:
+        match node:
+            case Convert(Pointer(after), Expression(Pointer(before) | (Array() as before))):
+                fixed += [] if same_layout(before, after) else [before, after]
+            case Convert(Pointer(), Expression(Scalar())):
+                fixed.append(node.type)
+            case Convert(Scalar(), Expression(Pointer())) if node.type != BOOL:
+                fixed.append(node.operand.type)
+            case Intrinsic():
+                fixed += (each.type.to for each in node.arguments if isinstance(each.type, Pointer))
+    return any(map(is_tagged, types_within(fixed)))
+
+
+def _lay_out(struct: Struct, pending: set[Struct]) -> None:
+    """Makes room for fields that have grown, inner structs first."""
+    end = 0
+    for field in struct.fields:
+        if isinstance(inner := innermost(field.type), Struct) and inner in pending:
+            pending.remove(inner)
+            _lay_out(inner, pending)
+        field.offset = max(field.offset, end + -end % alignment_of(field.type))
+        end = field.offset + size_of(field.type)
+    struct.size = max(struct.size, end + -end % struct.alignment)
 
 
 def _is_behind_tag(lvalue: Expression) -> bool:
     pointer = pointer_behind(whole_of(lvalue))
-    return pointer is not None and _is_tagged(pointer.type)
+    return pointer is not None and is_tagged(pointer.type)
 
 
 def _has_own_layout(type_: Type) -> bool:
     """Whether it holds pointers that a device may make shorter than the host's."""
-    match type_:
-        case Struct():
-            return any(_has_own_layout(field.type) for field in type_.fields)
-        case Array():
-            return _has_own_layout(type_.of)
-    return isinstance(type_, Pointer) and type_.space in _TAGS
+    if isinstance(type_ := innermost(type_), Struct):
+        return any(_has_own_layout(field.type) for field in type_.fields)
+    return isinstance(type_, Pointer) and type_.space in _OTHER_SPACES
 
 
 def _stride(type_: Type, node: Expression) -> int:
@@ -88,33 +136,24 @@ def _stride(type_: Type, node: Expression) -> int:
     return size_of(type_)
 
 
-def _bytes(count: Expression, size: int) -> Expression:
+def _bytes(count: Expression, size: int, operator: str = "+") -> Expression:
+    size = -size if operator.startswith("-") else size
     if isinstance(count, Literal):
-        return number(int(count.value) * size % 2**64, _TAGGED)
-    count = convert(count, _TAGGED)
-    return count if size == 1 else binary(count, "*", number(size, _TAGGED))
+        return number(int(count.value) * size, INT64)
+    count = convert(count, INT64)
+    return count if size == 1 else binary(count, "*", number(size, INT64))
 
 
-def _moved(address: Expression, operator: str, offset: Expression) -> Expression:
-    is_zero = isinstance(offset, Literal) and offset.value == 0
-    return address if is_zero else Binary(address.type, operator, address, offset, place=address.place)
+def _is_text(value: Expression) -> bool:
+    while isinstance(value, Convert):
+        value = value.operand
+    return isinstance(value, Text)
 
 
 class _Lowering:
-    def __init__(self, module: Module, options: Options) -> None:
+    def __init__(self, form: Form) -> None:
         self.helpers: dict[object, Function] = {}
-        self._words = {space: options.space_words.get(space, space) for space in _TAGS}
-        tagged = {
-            node.operand.type.space
-            for function in module.functions
-            for node in walk(function.body)
-            if isinstance(node, Convert) and _is_tagged(node.type) and isinstance(node.operand.type, Pointer)
-        }
-        self._tags = {
-            space: Constant(f"IN_{self._words[space].upper()}", number(tag, _TAGGED))
-            for space, tag in _TAGS.items()
-            if space in tagged
-        }
+        self._form = form
 
     def statement(self, statement: Statement) -> list[Statement]:
         self._node(statement)
@@ -127,62 +166,91 @@ class _Lowering:
         return node
 
     def _value(self, node: Expression) -> Expression:
+        """The result keeps the node's type, so that its parent can tell what it points to."""
+        type_ = node.type
+        lowered = self._lowered(node)
+        lowered.type = type_
+        return lowered
+
+    def _lowered(self, node: Expression) -> Expression:
         match node:
             case AddressOf(target=lvalue) | Convert(operand=Expression(Array()) as lvalue) if _is_behind_tag(
                 lvalue
             ):
                 return self._address(lvalue, node.type)
             case Step(Pointer(to, None), operator, target):
-                size = number(_stride(to, node), _TAGGED)
-                stepped = self._written(assign(target, size, f"{operator[0]}="))
-                return (
-                    _moved(stepped, "-" if operator == "++" else "+", clone(size))
-                    if node.is_postfix
-                    else stepped
-                )
+                size = _stride(to, node) * (1 if operator == "++" else -1)
+                stepped = self._moving(target, number(size, INT64))
+                return self._moved(stepped, number(-size, INT64)) if node.is_postfix else stepped
             case Assign(Pointer(to, None), "+=" | "-="):
-                node.value = _bytes(node.value, _stride(to, node))
+                return self._moving(
+                    node.target, _bytes(self._value(node.value), _stride(to, node), node.operator)
+                )
+            case Assign():
+                node.value = self._value(node.value)
                 return self._written(node)
-            case Assign() | Step():
+            case Step():
                 return self._written(node)
             case _ if _is_behind_tag(node):
                 address = self._address(node, replace(pointer_to(node), const=True))
                 return self._dispatch("load", node.type, [address], lambda given: dereference(given[0]), ())
         replace_children(node, self._node)
         match node:
+            case Literal(Pointer(_, None)):
+                return self._form.null()
             case Binary(Pointer(to, None), "+" | "-", left, right):
                 address, count = (left, right) if isinstance(left.type, Pointer) else (right, left)
-                return _moved(address, node.operator, _bytes(count, _stride(to, node)))
+                return self._moved(address, _bytes(count, _stride(to, node), node.operator))
             case Binary(_, "-", Expression(Pointer(to, None)) as left, right):
-                distance = Convert(INT64, Binary(_TAGGED, "-", left, right))
-                return convert(binary(distance, "/", number(_stride(to, node), INT64)), node.type)
+                return convert(
+                    binary(self._form.distance(left, right), "/", number(_stride(to, node), INT64)), node.type
+                )
+            case Binary(left=Expression(Pointer(_, None))) if node.operator in COMPARISONS:
+                return self._form.tested(node)
             case Convert():
                 return self._converted(node)
-            case Intrinsic() if any(_is_tagged(each.type) for each in node.arguments):
+            case Intrinsic() if any(is_tagged(each.type) for each in node.arguments):
                 return self._intrinsic(node)
         return node
+
+    def _moved(self, address: Expression, bytes_: Expression) -> Expression:
+        return (
+            address
+            if isinstance(bytes_, Literal) and bytes_.value == 0
+            else self._form.moved(address, bytes_)
+        )
+
+    def _moving(self, target: Expression, bytes_: Expression) -> Expression:
+        if not _is_behind_tag(target):
+            return self._form.moving(self._value(target), bytes_)
+        moving = self._form.moving(target, bytes_)
+        assert isinstance(moving, Assign)  # only integers lie behind a tag
+        return self._written(moving)
 
     def _address(self, lvalue: Expression, type_: Type) -> Expression:
         if isinstance(lvalue, Member):
             _stride(lvalue.base.type, lvalue)
-            return _moved(self._address(lvalue.base, type_), "+", number(lvalue.field.offset, _TAGGED))
-        pointer = pointer_behind(lvalue)
-        assert pointer
-        address = self._address(pointer, type_) if isinstance(pointer.type, Array) else self._value(pointer)
-        address.type = type_
+            address = self._moved(self._address(lvalue.base, type_), number(lvalue.field.offset, INT64))
+        else:
+            pointer = pointer_behind(lvalue)
+            assert pointer
+            address = (
+                self._address(pointer, type_) if isinstance(pointer.type, Array) else self._value(pointer)
+            )
         if isinstance(lvalue, Index):
-            return _moved(address, "+", _bytes(self._value(lvalue.index), _stride(lvalue.type, lvalue)))
+            address = self._moved(address, _bytes(self._value(lvalue.index), _stride(lvalue.type, lvalue)))
+        address.type = type_
         return address
 
     def _written(self, node: Assign | Step) -> Expression:
         if not _is_behind_tag(node.target):
-            replace_children(node, self._node)
+            node.target = self._value(node.target)
             return node
         operands = [self._address(node.target, pointer_to(node.target))]
         if isinstance(node, Assign):
-            operands.append(self._value(node.value))
-            if _is_tagged(node.value.type):  # it is stored as it is, with no branch on its space
-                operands[1].type = _TAGGED
+            operands.append(node.value)
+            if is_tagged(node.value.type):  # it is stored as it is, with no branch on its space
+                node.value.type = self._form.type
 
         def build(given: list[Expression]) -> Expression:
             changed = replace(node, target=dereference(given[0]), place=None)
@@ -201,48 +269,20 @@ class _Lowering:
             )
             return self._converted(Convert(node.type, result))
 
-        is_atomic = "atomic" in node.name.lower()
-        return self._dispatch(
-            node.name, node.type, node.arguments, build, ("constant", "private") if is_atomic else ()
-        )
+        impossible: tuple[Space, ...] = ("constant", "private") if "atomic" in node.name.lower() else ()
+        return self._dispatch(node.name, node.type, node.arguments, build, impossible)
 
     def _converted(self, node: Convert) -> Expression:
-        before, after = node.operand.type, node.type
-        if not isinstance(before, Pointer) or not isinstance(after, Pointer):
-            return node
-        if before.space == after.space is None:
-            node.operand.type = after
-            return node.operand
-        if after.space is None and before.space in _TAGS:
-            tagger = self._tagger(before.space)
-            return replace(call(tagger, convert(node.operand, tagger.parameters[0].type)), type=after)
-        if before.space is None and after.space in _TAGS:
-            node.operand = call(self._untagger(), node.operand)
+        match node.operand.type, node.type:
+            case Pointer(_, None), Pointer(_, None):
+                return node.operand
+            case Pointer(_, space), Pointer(_, None) if space:
+                return self._form.tagged(node.operand, space)
+            case Pointer(_, None), Pointer() as after:
+                return self._form.plain(node.operand, after)
+            case Pointer(_, None), Scalar():
+                return self._form.tested(node)
         return node
-
-    def _tagger(self, space: Space) -> Function:
-        if space not in self.helpers:
-            pointer = Variable("pointer", Pointer(VOID, space, const=True, volatile=True))
-            address = binary(Convert(_TAGGED, use(pointer)), "<<", number(_TAG_BITS))
-            tag = binary(Named(_TAGGED, self._tags[space]), "<<", number(_ADDRESS_BITS))
-            tagged = binary(tag, "|", binary(address, ">>", number(_TAG_BITS)))
-            result = Conditional(_TAGGED, Convert(BOOL, use(pointer)), tagged, number(0, _TAGGED))
-            made = self.helpers[space] = helper(
-                f"tag_{self._words[space]}", _TAGGED, [pointer], Return(result)
-            )
-            made.comments = (
-                "// For a pointer whose address space is only known at run time: its top bits name it.",
-            )
-        return self.helpers[space]
-
-    def _untagger(self) -> Function:
-        if None not in self.helpers:
-            pointer = Variable("pointer", _TAGGED)
-            raised = Convert(INT64, binary(use(pointer), "<<", number(_TAG_BITS)))
-            self.helpers[None] = helper(
-                "untag", INT64, [pointer], Return(binary(raised, ">>", number(_TAG_BITS)))
-            )
-        return self.helpers[None]
 
     def _dispatch(
         self,
@@ -260,41 +300,31 @@ class _Lowering:
             parameters = [Variable(word, each.type) for word, each in zip(names, passed, strict=True)]
             remaining = iter(parameters)
             given = [each if _is_text(each) else use(next(remaining)) for each in operands]
-            made = helper(
-                name.strip("_"), result, parameters, *self._branches(given, result, build, impossible)
-            )
             held = next(
                 each.type.to for each in operands if isinstance(each.type, Pointer) and not each.type.space
             )
-            made.name += "_pointer" if isinstance(held, Pointer) else f"_{type_word(held)}"
-            self.helpers[key] = made
+            name = f"{name.strip('_')}_{'pointer' if isinstance(held, Pointer) else type_word(held)}"
+            self.helpers[key] = helper(
+                name, result, parameters, *self._branches(given, result, build, impossible)
+            )
         return call(self.helpers[key], *passed)
 
     def _branches(
         self, given: list[Expression], result: Type, build: _Build, impossible: tuple[Space, ...]
     ) -> list[Statement]:
-        position = next((at for at, each in enumerate(given) if _is_tagged(each.type)), None)
+        position = next((at for at, each in enumerate(given) if is_tagged(each.type)), None)
         if position is None:
             done = build(list(map(clone, given)))
             return [Evaluate(done), Return()] if result == VOID else [Return(done)]
-        pointer = given[position]
+        before, (pointer, *after) = given[:position], given[position:]
 
         def branch(space: Space) -> list[Statement]:
-            assert isinstance(pointer.type, Pointer) and position is not None
-            plain = self._converted(Convert(replace(pointer.type, space=space), clone(pointer)))
-            return self._branches(
-                [*given[:position], plain, *given[position + 1 :]], result, build, impossible
-            )
+            assert isinstance(pointer.type, Pointer)
+            plain = self._form.plain(clone(pointer), replace(pointer.type, space=space))
+            return self._branches([*before, plain, *after], result, build, impossible)
 
-        statements: list[Statement] = []
-        for space, tag in self._tags.items():
-            if space not in impossible:
-                found = Binary(_TAGGED, ">>", clone(pointer), number(_ADDRESS_BITS))
-                statements.append(If(binary(found, "==", Named(_TAGGED, tag)), Block(branch(space))))
-        return [*statements, *branch("global")]
-
-
-def _is_text(value: Expression) -> bool:
-    while isinstance(value, Convert):
-        value = value.operand
-    return isinstance(value, Text)
+        possible = (space for space in self._form.words if space not in impossible)
+        return [
+            *(If(self._form.is_in(clone(pointer), space), Block(branch(space))) for space in possible),
+            *branch("global"),
+        ]

@@ -24,7 +24,8 @@ def test_a_port_passes_its_own_checks(program, tmp_path):
     kernels.launch("run", 1, 1, report, data, shared_bytes=256)
     assert report[2 : 2 + report[1]].tolist() == [], "these lines fail"
     assert report[0] >= program.read_text().count("CHECK(")
-    assert ("AnyPointer" in kernels.text) == (program.stem in ("tags", "objects", "idioms"))
+    assert ("} AnyPointer;" in kernels.text) == (program.stem in ("tags", "objects"))
+    assert ("ulong AnyPointer;" in kernels.text) == (program.stem in ("hidden_pointers", "idioms"))
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
@@ -155,3 +156,30 @@ int main() {
 @pytest.mark.opencl
 def test_the_host_can_choose_a_device_function(tmp_path, pocl_environment):
     assert run_program(FROM_HOST, tmp_path, pocl_environment).stdout == "12 7 "
+
+
+PER_THREAD = """
+#include <cstdint>
+#include <cstdio>
+__global__ void choose(int* cells) {
+    __shared__ int tile[64];
+    int t = threadIdx.x, own = t;
+    int* p = t & 3 ? tile + t : &own;
+    __syncthreads();
+    *CHOSEN -= 2;
+    cells[t] = own;
+}
+int main() {
+    int* cells;
+    cudaMallocManaged(&cells, 256);
+    choose<<<1, 64>>>(cells);
+    cudaDeviceSynchronize();
+    printf("%d %d %d", cells[0], cells[5], cells[60]);
+}
+"""
+
+
+@pytest.mark.intel_opencl
+@pytest.mark.parametrize("chosen", ["p", "(int*)(uintptr_t)p"])
+def test_a_vectorising_compiler_keeps_private_addresses_apart(chosen, tmp_path, intel_environment):
+    assert run_program(PER_THREAD.replace("CHOSEN", chosen), tmp_path, intel_environment).stdout == "-2 5 58"

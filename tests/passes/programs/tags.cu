@@ -5,11 +5,8 @@ __constant__ int table[4] = {10, 20, 30, 40};
 
 struct Span { int* items; int size; };
 struct Cell { char tag; int values[3]; };
-struct Context { int* items; };
-union Word { int* pointer; unsigned long long bits; };
 
 __device__ int* choose(int which, int* a, int* b, int* c) { return which == 0 ? a : which == 1 ? b : c; }
-__device__ int callback(void* context) { return static_cast<Context*>(context)->items[0]; }
 __device__ void bump(int& v) { v += 1000; }
 
 __global__ void run(int* report, int* data) {
@@ -28,7 +25,7 @@ __global__ void run(int* report, int* data) {
         if (which < 2) atomicAdd(p + 3, 10);
         CHECK(p - start == 1 && p > start && p[-1] == 50 && 1 [p] == 8 && *(2 + p) == 1003);
         CHECK((start == tile) == (which == 1) && (start != own) == (which != 2) && p && p != nullptr);
-        CHECK(((unsigned char*)p)[0] == 1 && (size_t)p - (size_t)start == 4);
+        CHECK(((unsigned char*)p)[0] == 1 && start <= p && !(start >= p));
         int copied[2];
         memcpy(copied, p, sizeof copied);
         CHECK(copied[1] == 8);
@@ -51,18 +48,7 @@ __global__ void run(int* report, int* data) {
     Span either = data[1] ? shared : global;
     int* several[3] = {data, tile, own};
     CHECK(either.items[2] == 8 && several[data[2]][3] == 1003 && several[data[0]][3] == 3);
-
-    uintptr_t number = (uintptr_t)tile;
-    number += 8;
-    Context context{own};
-    Word word;
-    word.pointer = tile;
-    word.bits += 4;
-    CHECK(*(int*)number == 8 && callback(&context) == 50 && *word.pointer == 1);
-
-    int** stored = (int**)(data + 64);
-    stored[0] = tile;
-    stored[1] = data;
-    data = stored[0][1] == 1 ? stored[0] : stored[1];
-    CHECK(data[2] == 8);
+    several[data[1]] += data[2];
+    --either.items;
+    CHECK(*several[1] == 8 && either.items[3] == 8 && either.size == 8);
 }
