@@ -14,6 +14,7 @@ from porter.runners import hipcc
 
 _PROBE = Path(__file__).with_name("probe.cl")
 _EXPECTED = [sum(range(64, 96)) if lane // 32 == 1 else 127 - lane for lane in range(128)]
+_POCL_CAVEAT = "; it miscompiles a few kernels with a barrier under a branch, so confirm a mismatch elsewhere"
 _FEATURES = ("double", "int64_atomics", "svm", "subgroups")
 
 
@@ -74,7 +75,7 @@ def _describe(number: int, device: Device) -> Finding:
     detail += f"; has {has}" * bool(has) + f"; lacks {lacks}" * bool(lacks)
     if fault := _fault(device):
         return Finding(name, False, f"{detail}; warning: {fault}", devices.SETUP)
-    return Finding(name, True, detail)
+    return Finding(name, True, detail + _POCL_CAVEAT * ("PoCL 3." in device.platform_version))
 
 
 def _fault(device: Device) -> str | None:
