@@ -11,6 +11,7 @@ from porter.diagnostics import Diagnostic
 from porter.ir import nodes as n
 from porter.ir.module import Module
 from porter.ir.reporting import Unsupported, diagnose
+from porter.ir.types import INT32, UINT32
 from porter.ir.walking import Node, reachable, rewrite_expressions, walk
 from porter.passes.building import binary
 from porter.passes.convergence import codes
@@ -93,6 +94,8 @@ def _simplify_masks(module: Module) -> dict[n.Intrinsic, object]:
             node.arguments[-1] = as_truth(node.arguments[-1])
         if not isinstance(node, n.Intrinsic) or node.name not in m.WITH_MASK:
             return node
+        if node.name in m.SHUFFLES:
+            node.arguments[2:] = map(_of_any_sign, node.arguments[2:])
         mask = node.arguments[0]
         if key := mask.variable if isinstance(mask, n.Use) else constant_value(mask):
             keys[node] = key & 0xFFFFFFFF if isinstance(key, int) else key
@@ -106,6 +109,12 @@ def _simplify_masks(module: Module) -> dict[n.Intrinsic, object]:
     for function in module.functions:
         rewrite_expressions(function.body, simplified)
     return keys
+
+
+def _of_any_sign(number: n.Expression) -> n.Expression:
+    return (
+        number.operand if isinstance(number, n.Convert) and number.operand.type in (INT32, UINT32) else number
+    )
 
 
 def _refuse_grid_syncs(module: Module) -> None:

@@ -40,6 +40,8 @@ def constant_value(expression: n.Expression) -> int | float | None:
             return expression.constant.value.value
         case n.Convert():
             return constant_value(expression.operand)
+        case n.Unary(operator="~" | "-") if isinstance(operand := constant_value(expression.operand), int):
+            return ~operand if expression.operator == "~" else -operand
     return None
 
 

@@ -238,6 +238,7 @@ class _Planner:
         is_predicated = bool(level) and not self.holders.isdisjoint(branches)
         if is_predicated:
             self.plan.divergent[statement] = level
+            branches.sort(key=self.holders.__contains__)  # a barrier waits for the threads that pass it by
             if self.region:
                 self.values.raise_to(Level.ACTIVE, condition)
         before = dict(self.values.levels)

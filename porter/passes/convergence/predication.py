@@ -156,14 +156,13 @@ class _Predicator:
             taken = Flag("taken" if flag or self._has_active else "active", BOOL)
             self._has_active = True
             out.append(n.Declare(taken, both(use(flag), condition) if flag else condition))
+        remains = both(use(flag), negated(use(taken))) if flag else negated(use(taken))
+        if otherwise and otherwise not in self.plan.holders:
+            out.append(n.If(remains, otherwise))
         out += self._branch(then, taken)
-        if otherwise:
-            remains = both(use(flag), negated(use(taken))) if flag else negated(use(taken))
-            if otherwise in self.plan.holders:
-                other = Flag("not_taken", BOOL)
-                out += [n.Declare(other, remains), *self._branch(otherwise, other)]
-            else:
-                out.append(n.If(remains, otherwise))
+        if otherwise and otherwise in self.plan.holders:
+            other = Flag("not_taken", BOOL)
+            out += [n.Declare(other, remains), *self._branch(otherwise, other)]
         in_place_of(statement, out[0])
         return out
 

@@ -5,9 +5,13 @@ It means nothing in itself. A target whose compilers need a barrier there can pu
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 from porter.ir import nodes as n
 from porter.ir.types import VOID
 from porter.ir.walking import Node, reachable, walk
+from porter.passes.convergence.building import constant_value
 from porter.passes.convergence.jumps import jumps_out_of
 from porter.passes.convergence.meetings import Meetings
 
@@ -17,22 +21,34 @@ def mark_rejoins(function: n.Function, meetings: Meetings) -> None:
     holders = meetings.holders(function.body)
     for node in list(walk(function.body)):
         if isinstance(node, n.Loop) and node in holders:
-            _mark(node.body, holders)
-        elif isinstance(node, n.If):
-            for branch in (node.then, node.otherwise):
-                if branch and branch in holders:
-                    _mark(branch, holders)
+            _mark_end(node.body, holders)
+        elif isinstance(node, n.Block) and node in holders:
+            for at, statement in reversed(list(enumerate(node.statements))):
+                if isinstance(statement, n.If) and constant_value(statement.condition) is None:
+                    _mark_branches(statement, node, at, holders)
 
 
-def _mark(block: n.Block, holders: set[Node]) -> None:
-    statements = block.statements
-    start = max((at + 1 for at, statement in enumerate(statements) if statement in holders), default=0)
-    tail = n.Block(statements[start:])
+def _mark_branches(statement: n.If, around: n.Block, at: int, holders: set[Node]) -> None:
+    branches = [branch for branch in (statement.then, statement.otherwise) if branch and branch in holders]
+    for branch in branches:
+        _mark_end(branch, holders)
+    following = takewhile(lambda later: later not in holders, around.statements[at + 1 :])
+    if branches and _has_branches(following) and not any(jumps_out_of(statement)):
+        around.statements.insert(at + 1, _rejoin())
+
+
+def _mark_end(block: n.Block, holders: set[Node]) -> None:
+    tail = takewhile(lambda statement: statement not in holders, reversed(block.statements))
     if _has_branches(tail) and not any(jumps_out_of(block)):
-        statements.append(n.Evaluate(n.Intrinsic(VOID, "__porter_rejoin")))
+        block.statements.append(_rejoin())
 
 
-def _has_branches(root: Node) -> bool:
+def _rejoin() -> n.Statement:
+    return n.Evaluate(n.Intrinsic(VOID, "__porter_rejoin"))
+
+
+def _has_branches(statements: Iterable[n.Statement]) -> bool:
+    root = n.Block(list(statements))
     called = reachable(*(node.function for node in walk(root) if isinstance(node, n.Call)))
     nodes = (node for part in (root, *(function.body for function in called)) for node in walk(part))
     return any(isinstance(node, n.If | n.Loop | n.Switch | n.Conditional) for node in nodes)

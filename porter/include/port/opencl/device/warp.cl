@@ -10,20 +10,22 @@
 #define PORTER_WARPS
 #endif
 
-uint porter_thread_rank(void) {
+static uint porter_thread_rank(void) {
     return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
 
-uint porter_lane(void) { return porter_thread_rank() % 32; }
+static uint porter_lane(void) { return porter_thread_rank() % 32; }
 
-uint porter_thread_count(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+static uint porter_thread_count(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
 // The last warp of a work-group may have fewer than 32.
-uint porter_lane_count(void) { return min(porter_thread_count() - porter_thread_rank() / 32 * 32, 32u); }
+static uint porter_lane_count(void) {
+    return min(porter_thread_count() - porter_thread_rank() / 32 * 32, 32u);
+}
 
-uint porter_all_lanes(void) { return 0xffffffffu >> (32 - porter_lane_count()); }
+static uint porter_all_lanes(void) { return 0xffffffffu >> (32 - porter_lane_count()); }
 
-void porter_sync_warp(void) {
+static void porter_sync_warp(void) {
 #ifdef PORTER_SUBGROUPS
     sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #else
@@ -32,14 +34,14 @@ void porter_sync_warp(void) {
 }
 
 // PoCL can lose work-items that come by different paths to the end of a loop or branch with a barrier in it.
-void porter_rejoin(void) {
-#ifdef POCL_DEVICE_ADDRESS_BITS
+static void porter_rejoin(void) {
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(PORTER_SUBGROUPS)
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 }
 
 // A barrier that returns the number of work-items for which the predicate holds.
-int porter_barrier_count(bool predicate, local uint *scratch) {
+static int porter_barrier_count(bool predicate, local uint *scratch) {
     scratch[porter_thread_rank()] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     atomic_add(scratch, predicate);
@@ -49,16 +51,16 @@ int porter_barrier_count(bool predicate, local uint *scratch) {
     return count;
 }
 
-int porter_barrier_any(bool predicate, local uint *scratch) {
+static int porter_barrier_any(bool predicate, local uint *scratch) {
     return porter_barrier_count(predicate, scratch) != 0;
 }
 
-int porter_barrier_all(bool predicate, local uint *scratch) {
+static int porter_barrier_all(bool predicate, local uint *scratch) {
     return porter_barrier_count(!predicate, scratch) == 0;
 }
 
 // Whether the predicate holds for any of the work-items that must reach a warp function together.
-bool porter_any_in_step(bool predicate, local uint *scratch) {
+static bool porter_any_in_step(bool predicate, local uint *scratch) {
 #ifdef PORTER_SUBGROUPS
     return sub_group_any(predicate);
 #else
@@ -66,7 +68,7 @@ bool porter_any_in_step(bool predicate, local uint *scratch) {
 #endif
 }
 
-uint porter_ballot(uint lanes, bool predicate, local uint *scratch) {
+static uint porter_ballot(uint lanes, bool predicate, local uint *scratch) {
     uint own = (uint)predicate << porter_lane();
 #ifdef PORTER_SUBGROUPS
     return lanes & sub_group_reduce_add(own);
@@ -82,16 +84,16 @@ uint porter_ballot(uint lanes, bool predicate, local uint *scratch) {
 #endif
 }
 
-int porter_any(uint lanes, bool predicate, local uint *scratch) {
+static int porter_any(uint lanes, bool predicate, local uint *scratch) {
     return porter_ballot(lanes, predicate, scratch) != 0;
 }
 
-int porter_all(uint lanes, bool predicate, local uint *scratch) {
+static int porter_all(uint lanes, bool predicate, local uint *scratch) {
     return porter_ballot(lanes, !predicate, scratch) == 0;
 }
 
 // The value that lane `source` passes, or 0 if the warp has no such lane.
-uint porter_from_lane_uint(uint value, uint source, local uint *scratch) {
+static uint porter_from_lane_uint(uint value, uint source, local uint *scratch) {
     uint last = porter_lane_count() - 1;
 #ifdef PORTER_SUBGROUPS
     value = intel_sub_group_shuffle(value, min(source, last));
@@ -104,52 +106,52 @@ uint porter_from_lane_uint(uint value, uint source, local uint *scratch) {
     return source <= last ? value : 0;
 }
 
-int porter_from_lane_int(int value, uint source, local uint *scratch) {
+static int porter_from_lane_int(int value, uint source, local uint *scratch) {
     return as_int(porter_from_lane_uint(as_uint(value), source, scratch));
 }
 
-float porter_from_lane_float(float value, uint source, local uint *scratch) {
+static float porter_from_lane_float(float value, uint source, local uint *scratch) {
     return as_float(porter_from_lane_uint(as_uint(value), source, scratch));
 }
 
-ulong porter_from_lane_ulong(ulong value, uint source, local uint *scratch) {
+static ulong porter_from_lane_ulong(ulong value, uint source, local uint *scratch) {
     uint high = porter_from_lane_uint(value >> 32, source, scratch);
     return upsample(high, porter_from_lane_uint(value, source, scratch));
 }
 
-long porter_from_lane_long(long value, uint source, local uint *scratch) {
+static long porter_from_lane_long(long value, uint source, local uint *scratch) {
     return as_long(porter_from_lane_ulong(as_ulong(value), source, scratch));
 }
 
-double porter_from_lane_double(double value, uint source, local uint *scratch) {
+static double porter_from_lane_double(double value, uint source, local uint *scratch) {
     return as_double(porter_from_lane_ulong(as_ulong(value), source, scratch));
 }
 
 // `width` cuts the warp into segments, and `source` counts within the caller's.
-TYPE porter_shuffle_TYPE(TYPE value, uint source, uint width, local uint *scratch) {
+static TYPE porter_shuffle_TYPE(TYPE value, uint source, uint width, local uint *scratch) {
     return porter_from_lane_TYPE(value, (porter_lane() & -width) | (source & (width - 1)), scratch);
 }
 
 // A lane whose source lies before its segment of `width` lanes keeps its own value.
-TYPE porter_shuffle_up_TYPE(TYPE value, uint distance, uint width, local uint *scratch) {
+static TYPE porter_shuffle_up_TYPE(TYPE value, uint distance, uint width, local uint *scratch) {
     uint lane = porter_lane(), source = lane - distance % 32;
     return porter_from_lane_TYPE(value, (source ^ lane) < width ? source : lane, scratch);
 }
 
 // A lane whose source lies after its segment of `width` lanes keeps its own value.
-TYPE porter_shuffle_down_TYPE(TYPE value, uint distance, uint width, local uint *scratch) {
+static TYPE porter_shuffle_down_TYPE(TYPE value, uint distance, uint width, local uint *scratch) {
     uint lane = porter_lane(), source = lane + distance % 32;
     return porter_from_lane_TYPE(value, (source ^ lane) < width ? source : lane, scratch);
 }
 
 // A lane can read from its own segment of `width` lanes and from earlier ones; else it keeps its value.
-TYPE porter_shuffle_xor_TYPE(TYPE value, uint bits, uint width, local uint *scratch) {
+static TYPE porter_shuffle_xor_TYPE(TYPE value, uint bits, uint width, local uint *scratch) {
     uint lane = porter_lane(), source = lane ^ bits % 32;
     return porter_from_lane_TYPE(value, source <= (lane | (width - 1)) ? source : lane, scratch);
 }
 
 // Fills `values` with what each lane passes.
-void porter_gather(uint value, private uint *values, local uint *scratch) {
+static void porter_gather(uint value, private uint *values, local uint *scratch) {
     uint last = porter_lane_count() - 1;
 #ifdef PORTER_SUBGROUPS
     for (uint lane = 0; lane < 32; lane++) values[lane] = intel_sub_group_shuffle(value, min(lane, last));
@@ -162,14 +164,14 @@ void porter_gather(uint value, private uint *values, local uint *scratch) {
 }
 
 // Those of `lanes` that pass the same bits as the caller.
-uint porter_match_32(uint lanes, uint bits, local uint *scratch) {
+static uint porter_match_32(uint lanes, uint bits, local uint *scratch) {
     uint values[32], alike = 0;
     porter_gather(bits, values, scratch);
     for (uint lane = 0; lane < porter_lane_count(); lane++) alike |= (uint)(values[lane] == bits) << lane;
     return lanes & alike;
 }
 
-uint porter_match_64(uint lanes, ulong bits, local uint *scratch) {
+static uint porter_match_64(uint lanes, ulong bits, local uint *scratch) {
     return porter_match_32(porter_match_32(lanes, bits >> 32, scratch), bits, scratch);
 }
 
@@ -183,18 +185,26 @@ uint porter_match_64(uint lanes, ulong bits, local uint *scratch) {
     }                                                            \
     return total
 
-uint porter_reduce_add(uint lanes, uint value, local uint *scratch) { PORTER_REDUCE(uint, 0, total + next); }
+static uint porter_reduce_add(uint lanes, uint value, local uint *scratch) {
+    PORTER_REDUCE(uint, 0, total + next);
+}
 
-uint porter_reduce_and(uint lanes, uint value, local uint *scratch) { PORTER_REDUCE(uint, ~0u, total & next); }
+static uint porter_reduce_and(uint lanes, uint value, local uint *scratch) {
+    PORTER_REDUCE(uint, ~0u, total & next);
+}
 
-uint porter_reduce_or(uint lanes, uint value, local uint *scratch) { PORTER_REDUCE(uint, 0, total | next); }
+static uint porter_reduce_or(uint lanes, uint value, local uint *scratch) {
+    PORTER_REDUCE(uint, 0, total | next);
+}
 
-uint porter_reduce_xor(uint lanes, uint value, local uint *scratch) { PORTER_REDUCE(uint, 0, total ^ next); }
+static uint porter_reduce_xor(uint lanes, uint value, local uint *scratch) {
+    PORTER_REDUCE(uint, 0, total ^ next);
+}
 
-TYPE porter_reduce_min_TYPE(uint lanes, TYPE value, local uint *scratch) {
+static TYPE porter_reduce_min_TYPE(uint lanes, TYPE value, local uint *scratch) {
     PORTER_REDUCE(TYPE, value, min(total, next));
 }
 
-TYPE porter_reduce_max_TYPE(uint lanes, TYPE value, local uint *scratch) {
+static TYPE porter_reduce_max_TYPE(uint lanes, TYPE value, local uint *scratch) {
     PORTER_REDUCE(TYPE, value, max(total, next));
 }
