@@ -65,4 +65,10 @@ def tidy_cuts(rewrite: Rewrite) -> None:
         blank = blank_lines.match(source, end)
         reach = blank.end() if blank and follows_blank and source[end - 1 : end] == "\n" else end
         extensions.append(Span(end, reach))
+        if (
+            source[end : end + 1] in ("\r", "\n")
+            and source[end - 1] != "\n"
+            and source[start - 1 : start] == " "
+        ):
+            extensions.append(Span(start - 1, start))
     rewrite.cut(*extensions)

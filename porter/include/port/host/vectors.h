@@ -127,7 +127,8 @@ inline ulonglong3 make_ulonglong3(unsigned long long x, unsigned long long y, un
 }
 
 struct alignas(16) ulonglong4 { unsigned long long x, y, z, w; };
-inline ulonglong4 make_ulonglong4(unsigned long long x, unsigned long long y, unsigned long long z, unsigned long long w) {
+inline ulonglong4 make_ulonglong4(unsigned long long x, unsigned long long y, unsigned long long z,
+                                  unsigned long long w) {
     return {x, y, z, w};
 }
 

@@ -77,7 +77,8 @@ template <class... Parameters> inline std::vector<Kernel::Parameter> parameters_
 
 // `name` is the kernel's in the .cl file.
 template <class Signature> inline Kernel& add_kernel(Signature* stub, const char* name, const char* source_name = 0) {
-    return kernels().emplace_back(Kernel{(const void*)stub, name, source_name ? source_name : name, parameters_of(stub)});
+    if (!source_name) source_name = name;
+    return kernels().emplace_back(Kernel{(const void*)stub, name, source_name, parameters_of(stub)});
 }
 
 inline Kernel& kernel_for(const void* stub, const char* description = "a function given to the runtime") {
@@ -94,7 +95,7 @@ inline const Kernel::Built& built_kernel(Kernel& kernel, bool with_subgroups) {
     cl_uint count = 0;
     clGetKernelInfo(built.handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
     if (count != kernel.parameters.size() + kernel.hidden.size())
-        stop(1, "%s takes %u arguments in %s, but not in the kernel table", kernel.name, count, runtime().code.file_name);
+        stop(1, "%s takes %u arguments in %s, but not in the table", kernel.name, count, runtime().code.file_name);
     cl_ulong local_bytes = 0;
     const auto ask = [&](cl_kernel_work_group_info property, auto& value) {
         must(clGetKernelWorkGroupInfo(built.handle, runtime().device, property, sizeof value, &value, 0), "ask");

@@ -31,7 +31,9 @@ struct Binding {
     std::vector<cl_mem> views{};
     std::vector<std::pair<const Allocation*, size_t>> offsets{};
 
-    void value(size_t bytes, const void* start) { must(clSetKernelArg(kernel, index++, bytes, start), "set an argument"); }
+    void value(size_t bytes, const void* start) {
+        must(clSetKernelArg(kernel, index++, bytes, start), "set an argument");
+    }
 
     void pointer(const void* address) {
         Allocation* memory = allocation_at(address);
@@ -87,13 +89,15 @@ struct Binding {
         finish_device();
         if (!is_copied) return unmap_for_device(memory, stream);
         if (!memory.buffer) memory.buffer = clCreateBuffer(runtime().context, CL_MEM_READ_WRITE, memory.bytes, 0, 0);
-        must(clEnqueueWriteBuffer(stream->queue, memory.buffer, CL_TRUE, 0, memory.bytes, memory.start, 0, 0, 0), "copy");
+        must(clEnqueueWriteBuffer(stream->queue, memory.buffer, CL_TRUE, 0, memory.bytes, memory.start, 0, 0, 0),
+             "copy host memory in");
     }
 
     ~Binding() {
         for (const Allocation* memory : lent) {
             if (!memory->buffer) map_for_host(*memory, stream);
-            else must(clEnqueueReadBuffer(stream->queue, memory->buffer, 1, 0, memory->bytes, memory->start, 0, 0, 0), "copy");
+            else must(clEnqueueReadBuffer(stream->queue, memory->buffer, 1, 0, memory->bytes, memory->start, 0, 0, 0),
+                      "copy host memory back");
         }
         for (cl_mem view : views) clReleaseMemObject(view);
     }

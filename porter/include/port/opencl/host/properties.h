@@ -165,7 +165,8 @@ template <class Stub> inline porterError_t porterFuncSetSharedMemConfig(Stub*, p
 inline porterError_t porterProfilerStart() { return porterSuccess; }
 inline porterError_t porterProfilerStop() { return porterSuccess; }
 
-template <class Stub> inline porterError_t porterFuncSetAttribute(Stub* stub, porterFuncAttribute attribute, int value) {
+template <class Stub>
+inline porterError_t porterFuncSetAttribute(Stub* stub, porterFuncAttribute attribute, int value) {
     porter::Session session;
     if (attribute != porterFuncAttributeMaxDynamicSharedMemorySize) return porterSuccess;
     if (value < 0 || value > 163 << 10) return porter::fail(porterErrorInvalidValue);
@@ -177,13 +178,14 @@ template <class Stub> inline porterError_t porterFuncGetAttributes(porterFuncAtt
     porter::Kernel& kernel = porter::kernel_for((const void*)stub);
     const porter::Kernel::Built& built = porter::built_kernel(kernel, porter::runtime().has_subgroups);
     const size_t threads = built.most_threads < kernel.most_threads ? built.most_threads : kernel.most_threads;
-    return porter::give(
-        result, porterFuncAttributes{built.local_bytes, 0, 0, int(threads), 32, 80, 80, int(kernel.most_dynamic_bytes)});
+    const int dynamic_bytes = int(kernel.most_dynamic_bytes);
+    return porter::give(result, porterFuncAttributes{built.local_bytes, 0, 0, int(threads), 32, 80, 80, dynamic_bytes});
 }
 
 // An estimate from threads and dynamic shared memory; OpenCL says nothing of registers.
 template <class Stub>
-inline porterError_t porterOccupancyMaxActiveBlocksPerMultiprocessor(int* result, Stub, int threads, size_t shared_bytes) {
+inline porterError_t porterOccupancyMaxActiveBlocksPerMultiprocessor(int* result, Stub, int threads,
+                                                                   size_t shared_bytes) {
     const porterDeviceProp device = porter::device_properties();
     if (threads <= 0 || threads > device.maxThreadsPerBlock) return porter::give(result, 0);
     size_t blocks = threads <= 64 ? 32 : device.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);

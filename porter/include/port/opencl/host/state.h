@@ -230,6 +230,7 @@ inline porterStream_t known_stream(porterStream_t handle) {
 // OpenCL's threads must be idle before its libraries are torn down, and thread-local objects go first.
 inline void finish_before_exit() {
     thread_local struct Finisher {
+        Finisher() { clFlush(runtime().streams[0]->queue); }  // so that OpenCL's own such objects outlive this one
         ~Finisher() {
             Session session;
             finish_device();

@@ -27,8 +27,10 @@ namespace porter {
 inline size_t texel_bytes(porterChannelFormatDesc format) {
     const bool is_float = format.f == porterChannelFormatKindFloat;
     const bool has_width = format.x == 32 || format.x == 16 || (format.x == 8 && !is_float);
-    const bool is_even = (!format.y || format.y == format.x) && format.z == format.w && (!format.z || format.z == format.y);
-    return has_width && is_even && format.f <= porterChannelFormatKindFloat ? (format.x + format.y + 2 * format.z) / 8 : 0;
+    const bool is_even = (!format.y || format.y == format.x) && format.z == format.w &&
+                         (!format.z || format.z == format.y);
+    if (!has_width || !is_even || format.f > porterChannelFormatKindFloat) return 0;
+    return (format.x + format.y + format.z + format.w) / 8;
 }
 
 }  // namespace porter
@@ -115,7 +117,8 @@ inline porterError_t copy_box(const porterMemcpy3DParms* copy, porterStream_t st
         return Rows{whole.row(at.y, at.z) + at.x, whole.pitch, whole.slice_pitch};
     };
     return copy_rows(side(copy->dstArray, copy->dstPtr, copy->dstPos), side(copy->srcArray, copy->srcPtr, copy->srcPos),
-                     {copy->extent.width * unit, copy->extent.height, copy->extent.depth}, copy->kind, stream, is_async);
+                     {copy->extent.width * unit, copy->extent.height, copy->extent.depth}, copy->kind, stream,
+                     is_async);
 }
 
 // What a texture object points to. The kernels' helpers declare the same layout.

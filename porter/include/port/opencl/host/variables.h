@@ -21,10 +21,12 @@ inline std::vector<Variable>& variables() {
     return *all;
 }
 
-template <size_t bytes> inline Variable& add_variable(decltype(nullptr), const char* name, const char* source_name = 0) {
+template <size_t bytes>
+inline Variable& add_variable(decltype(nullptr), const char* name, const char* source_name = 0) {
     return variables().emplace_back(Variable{name, source_name ? source_name : name, nullptr, bytes});
 }
-template <size_t bytes, class Value> inline Variable& add_variable(Value* twin, const char* name, const char* source_name = 0) {
+template <size_t bytes, class Value>
+inline Variable& add_variable(Value* twin, const char* name, const char* source_name = 0) {
     static_assert(sizeof *twin == bytes, "the kernels were translated with another size for this variable");
     return variables().emplace_back(Variable{name, source_name ? source_name : name, (const void*)twin, bytes});
 }
@@ -54,7 +56,8 @@ template <class Symbol> inline const Variable* find_variable(const Symbol& symbo
     if constexpr (std::is_same<Symbol, const void*>::value) addresses[1] = symbol;
     for (const void* address : addresses)
         for (const Variable& variable : variables())
-            if (address && (variable.twin == address || (variable.kind == Memory::managed && variable.storage == address)))
+            if (address && (variable.twin == address ||
+                            (variable.kind == Memory::managed && variable.storage == address)))
                 return &stored_variable(variable.name);
     fputs("porter: a call was given a symbol that is not in the kernel table\n", stderr);
     return nullptr;
