@@ -366,7 +366,7 @@ call.returning(Range, "getCursorExtent")
 call.returning(
     String,
     """getCursorSpelling getTypeSpelling getCursorUSR getCursorPrettyPrinted getFileName getDiagnosticSpelling
-    Cursor_getGCCAssemblyTemplate getClangVersion """,
+    Cursor_getGCCAssemblyTemplate getClangVersion Cursor_getMangling """,
 )
 call.returning(
     ctypes.c_longlong,

@@ -6,7 +6,7 @@ import re
 
 from porter.frontends.clang.cursors import ClangType, Cursor
 from porter.frontends.clang.kinds import Argument, Decl, Types
-from porter.frontends.clang.native import call
+from porter.frontends.clang.native import call, demangled
 
 _PRIVATE = (2, 3)
 _UNNAMED = re.compile(r"\((?:lambda|unnamed|anonymous)\b")
@@ -139,9 +139,14 @@ def _split(text: str) -> list[str]:
 
 
 def variable_name(variable: Cursor) -> str | None:
-    """As host code can write it. libclang does not give the arguments of a variable template."""
+    """As host code can write it. Only its mangled name has the arguments of a variable template."""
     if ">" in variable.symbol.rpartition(f"@{variable.name}")[2]:
-        return None
+        name = (demangled(call.Cursor_getMangling(variable).take()) or "").replace(
+            "(anonymous namespace)::", ""
+        )
+        return (
+            name if name.endswith(">") and not re.search(r"[{]|\)::", name) else None
+        )  # a closure or a local class
     if variable.parent.kind not in Decl.RECORDS:
         return qualified_name(variable)
     owner = host_spelling(variable.parent.type)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,6 +63,19 @@ def _load(path: Path) -> ctypes.CDLL:
     return library
 
 
+def demangled(symbol: str) -> str | None:
+    """By the C++ runtime, where the system has one that can."""
+    for runtime in ("libstdc++.so.6", "libc++abi.dylib"):
+        with suppress(OSError, AttributeError):
+            demangle = ctypes.CDLL(runtime)["__cxa_demangle"]
+            demangle.restype = Handle
+            if text := demangle(symbol.encode(), None, None, None):
+                name = ctypes.string_at(text).decode(errors="replace")
+                call.free(text)
+                return name
+    return None
+
+
 class _Functions:
     """`call.name(...)` is `clang_name(...)`. Its result is an int, unless `returning` has said otherwise."""
 
@@ -84,4 +98,4 @@ class Handle(ctypes.c_void_p):
 
 call = _Functions()
 call.returning(ctypes.c_char_p, "getCString")
-call.returning(None, "disposeString")
+call.returning(None, "disposeString free")

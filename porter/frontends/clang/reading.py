@@ -194,9 +194,7 @@ def _add_host_uses(module: Module, linker: Linker, has_host: bool) -> None:
             elif used := owner.known_global(definition):
                 used.is_used_by_host = True
                 if has_host and used.host_name is None and not definition.is_local:
-                    message = (
-                        f"host code uses the variable template `{target.name}`, which can't be translated"
-                    )
+                    message = f"host code uses an instance of `{target.name}` that has no name outside it"
                     module.diagnostics.append(diagnose(codes.CONSTRUCT, message, place))
 
 

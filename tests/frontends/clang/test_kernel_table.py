@@ -117,8 +117,8 @@ def test_device_variables_are_kept_for_the_host(tmp_path):
     namespace state { __device__ int copied; __constant__ float weights[2] = {1, 2}; }
     __managed__ int both;
     __device__ int hidden = 1;
-    template <class T> __device__ T start = 1;
-    __global__ void k() { static int calls; both = state::weights[calls++] + start<int>; }
+    template <class T, int N> static __device__ T start = N;
+    __global__ void k() { static int calls; both = state::weights[calls++] + start<unsigned, 2>; }
     int main() {
         cudaMemcpyToSymbol(state::copied, &both, 4);
     #ifndef __CUDA_ARCH__
@@ -133,7 +133,7 @@ def test_device_variables_are_kept_for_the_host(tmp_path):
         "copied": ("state::copied", "global", True, False),
         "weights": ("state::weights", "constant", False, False),
         "both": ("both", "global", True, True),
-        "start": (None, "global", False, False),
+        "start": ("start<unsigned int, 2>", "global", False, False),
         "hidden": ("hidden", "global", True, False),
         "calls": (None, "global", False, False),
     }

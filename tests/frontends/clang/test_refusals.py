@@ -56,8 +56,8 @@ __global__ void bad_signature(Absent x) {}  // P0501
 template <class T> __global__ void never() { int x = ; }   // P0501
 __global__ void parent(int* out) { k<<<1, 1>>>(out); }     // P0507
 template <class T> __device__ T start;
-void set() { cudaMemcpyToSymbol(start<int>, "1", 1); }     // P0503
-__global__ void get(int* out) { start<int>++; }
+template <class T> __global__ void get(T* out) { *out = start<T>; }
+void set() { struct Local {}; get<Local><<<1, 1>>>(0); cudaMemcpyToSymbol(start<Local>, "", 1); }  // P0503
 int main() { host_only(); }                 // P0502
 """
 
