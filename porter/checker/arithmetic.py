@@ -84,6 +84,6 @@ def _qualified(matched: Judgement, reference: Reference, candidate: Attempt, fir
     matched.compared.append(f"in {_UNFUSED}")
     matched.warnings.append(
         f"with multiply-adds fused, as the port is built and as nvcc does, errors reach "
-        f"{drift.largest_error:.2g}: {first.place} is {first.candidate.strip()}, not {first.original.strip()}"
+        f"{drift.largest_error:.2g}: {first.candidate.strip()} for {first.original.strip()} at {first.place}"
     )
     return matched
