@@ -61,7 +61,8 @@ template <class T> struct Shuffles {
     __device__ static T shuffle(T value, unsigned source, unsigned width) {
         unsigned words[(sizeof(T) + 3) / 4] = {};
         __builtin_memcpy(words, &value, sizeof(T));
-        for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = __shfl_sync(whichever_lanes, words[i], source, width);
+        for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++)
+            words[i] = __shfl_sync(whichever_lanes, words[i], source, width);
         __builtin_memcpy(&value, words, sizeof(T));
         return value;
     }
@@ -78,16 +79,16 @@ template <class T> struct Shuffles {
     }
 };
 
-#define PORTER_SHUFFLE(T, name, function)                                               \
+#define PORTER_SHUFFLE(T, name, function)                                 \
     __device__ static T name(T value, unsigned operand, unsigned width) { \
-        return function(whichever_lanes, value, operand, width);                                  \
+        return function(whichever_lanes, value, operand, width);          \
     }
-#define PORTER_SHUFFLES(T)                          \
-    template <> struct Shuffles<T> {                \
-        PORTER_SHUFFLE(T, shuffle, __shfl_sync)        \
-        PORTER_SHUFFLE(T, shuffle_up, __shfl_up_sync)       \
-        PORTER_SHUFFLE(T, shuffle_down, __shfl_down_sync)   \
-        PORTER_SHUFFLE(T, shuffle_xor, __shfl_xor_sync)  \
+#define PORTER_SHUFFLES(T)                                \
+    template <> struct Shuffles<T> {                      \
+        PORTER_SHUFFLE(T, shuffle, __shfl_sync)           \
+        PORTER_SHUFFLE(T, shuffle_up, __shfl_up_sync)     \
+        PORTER_SHUFFLE(T, shuffle_down, __shfl_down_sync) \
+        PORTER_SHUFFLE(T, shuffle_xor, __shfl_xor_sync)   \
     };
 PORTER_SHUFFLES(bool)
 PORTER_SHUFFLES(int)
@@ -137,7 +138,9 @@ struct thread_block {
 struct grid_group {
     __device__ static bool is_valid() { return true; }
     __device__ static void sync() { __porter_sync_grid(); }
-    __device__ static unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
+    __device__ static unsigned long long num_blocks() {
+        return (unsigned long long)gridDim.x * gridDim.y * gridDim.z;
+    }
     __device__ static unsigned long long num_threads() { return num_blocks() * __porter_thread_count(); }
     __device__ static unsigned long long size() { return num_threads(); }
     __device__ static unsigned long long block_rank() {
@@ -183,7 +186,9 @@ struct coalesced_group {
 
     __device__ int any(int predicate) const { return __any_sync(lanes, predicate); }
     __device__ int all(int predicate) const { return __all_sync(lanes, predicate); }
-    __device__ unsigned ballot(int predicate) const { return details::ranks_of(__ballot_sync(lanes, predicate), lanes); }
+    __device__ unsigned ballot(int predicate) const {
+        return details::ranks_of(__ballot_sync(lanes, predicate), lanes);
+    }
     template <class T> __device__ unsigned match_any(T value) const {
         return details::ranks_of(__match_any_sync(lanes, value), lanes);
     }
@@ -195,7 +200,8 @@ struct coalesced_group {
 template <unsigned Size, class Parent = void> struct thread_block_tile;
 
 template <unsigned Size> struct thread_block_tile<Size, void> {
-    static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0, "porter translates tiles of 1, 2, 4, 8, 16 and 32 threads");
+    static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0,
+                  "porter translates tiles of 1, 2, 4, 8, 16 and 32 threads");
     unsigned parent_size;
 
     __device__ static constexpr unsigned size() { return Size; }
@@ -222,7 +228,9 @@ template <unsigned Size> struct thread_block_tile<Size, void> {
 
     __device__ static int any(int predicate) { return __any_sync(lanes(), predicate); }
     __device__ static int all(int predicate) { return __all_sync(lanes(), predicate); }
-    __device__ static unsigned ballot(int predicate) { return details::Tile<Size>::ranks(__ballot_sync(lanes(), predicate)); }
+    __device__ static unsigned ballot(int predicate) {
+        return details::Tile<Size>::ranks(__ballot_sync(lanes(), predicate));
+    }
     template <class T> __device__ static unsigned match_any(T value) {
         return details::Tile<Size>::ranks(__match_any_sync(lanes(), value));
     }
@@ -240,7 +248,8 @@ __device__ inline grid_group this_grid() { return {}; }
 __device__ inline thread_block_tile<1> this_thread() { return {1}; }
 __device__ inline coalesced_group coalesced_threads() { return {__activemask(), 0, 1}; }
 
-template <unsigned Size, class Parent> __device__ thread_block_tile<Size> tiled_partition(const Parent& parent) {
+template <unsigned Size, class Parent>
+__device__ thread_block_tile<Size> tiled_partition(const Parent& parent) {
     return {parent.size()};
 }
 __device__ inline thread_group tiled_partition(const thread_block&, unsigned size) { return {size, 0}; }
@@ -249,12 +258,15 @@ __device__ inline thread_group tiled_partition(const thread_group& parent, unsig
     return {size, 0};
 }
 __device__ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
-    return {details::part_of(parent.lanes, size), parent.thread_rank() / size, (parent.size() + size - 1) / size};
+    return {details::part_of(parent.lanes, size), parent.thread_rank() / size,
+            (parent.size() + size - 1) / size};
 }
 
 namespace details {
 __device__ inline unsigned lanes_of(const coalesced_group& group) { return group.lanes; }
-template <unsigned Size> __device__ unsigned lanes_of(const thread_block_tile<Size>& tile) { return tile.lanes(); }
+template <unsigned Size> __device__ unsigned lanes_of(const thread_block_tile<Size>& tile) {
+    return tile.lanes();
+}
 }  // namespace details
 
 template <class Group> __device__ coalesced_group binary_partition(const Group& parent, bool side) {
@@ -262,7 +274,8 @@ template <class Group> __device__ coalesced_group binary_partition(const Group& 
 }
 
 // The parts are numbered in the order of their first lanes.
-template <class Group, class Label> __device__ coalesced_group labeled_partition(const Group& parent, Label label) {
+template <class Group, class Label>
+__device__ coalesced_group labeled_partition(const Group& parent, Label label) {
     unsigned lanes = __match_any_sync(details::lanes_of(parent), label);
     unsigned first = __ffs(lanes) - 1;
     unsigned firsts = __ballot_sync(details::lanes_of(parent), __porter_lane() == first);
@@ -274,7 +287,9 @@ template <class Group> __device__ void synchronize(const Group& group) { group.s
 template <class Group> __device__ auto thread_rank(const Group& group) -> decltype(group.thread_rank()) {
     return group.thread_rank();
 }
-template <class Group> __device__ auto group_size(const Group& group) -> decltype(group.size()) { return group.size(); }
+template <class Group> __device__ auto group_size(const Group& group) -> decltype(group.size()) {
+    return group.size();
+}
 
 template <class Group, class Function, class... Arguments>
 __device__ void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {

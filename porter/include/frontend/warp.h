@@ -23,16 +23,16 @@ __device__ inline int __uni_sync(unsigned mask, int predicate) {
     return some == __all_sync(mask, predicate);
 }
 
-#define PORTER_EXCHANGES(T)                                                            \
-    __device__ T __shfl_sync(unsigned mask, T value, int source, int width = 32);      \
+#define PORTER_EXCHANGES(T)                                                             \
+    __device__ T __shfl_sync(unsigned mask, T value, int source, int width = 32);       \
     __device__ T __shfl_up_sync(unsigned mask, T value, unsigned by, int width = 32);   \
     __device__ T __shfl_down_sync(unsigned mask, T value, unsigned by, int width = 32); \
-    __device__ T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32);    \
-    __device__ unsigned __match_any_sync(unsigned mask, T value);                      \
-    __device__ inline unsigned __match_all_sync(unsigned mask, T value, int* agreed) { \
-        unsigned alike = __match_any_sync(mask, value);                                \
-        *agreed = alike == __ballot_sync(mask, 1);                                     \
-        return *agreed ? mask : 0;                                                     \
+    __device__ T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32);     \
+    __device__ unsigned __match_any_sync(unsigned mask, T value);                       \
+    __device__ inline unsigned __match_all_sync(unsigned mask, T value, int* agreed) {  \
+        unsigned alike = __match_any_sync(mask, value);                                 \
+        *agreed = alike == __ballot_sync(mask, 1);                                      \
+        return *agreed ? mask : 0;                                                      \
     }
 PORTER_EXCHANGES(int)
 PORTER_EXCHANGES(unsigned)
@@ -56,10 +56,11 @@ __device__ unsigned __reduce_xor_sync(unsigned mask, unsigned value);
 
 // The forms from before CUDA 9 act on the lanes that are there. They are templates, so that a program may
 // define its own, as it can under an nvcc that no longer has them.
-#define PORTER_WITHOUT_MASK(name, Operand)                                        \
-    template <class T> __device__ auto name(T value, Operand operand, int width = 32) \
-        -> decltype(name##_sync(0u, value, operand, width)) {                     \
-        return name##_sync(__activemask(), value, operand, width);                \
+#define PORTER_WITHOUT_MASK(name, Operand)                         \
+    template <class T>                                             \
+    __device__ auto name(T value, Operand operand, int width = 32) \
+        -> decltype(name##_sync(0u, value, operand, width)) {      \
+        return name##_sync(0u, value, operand, width);             \
     }
 PORTER_WITHOUT_MASK(__shfl, int)
 PORTER_WITHOUT_MASK(__shfl_up, unsigned)

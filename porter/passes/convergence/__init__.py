@@ -7,6 +7,10 @@ threads may part before a meeting, `reshaping` turns each such jump, loop and op
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
 from porter.diagnostics import Diagnostic
 from porter.ir import nodes as n
 from porter.ir.module import Module
@@ -28,6 +32,8 @@ from porter.passes.convergence.spinning import find_spin_waits
 from porter.passes.effects import Effects
 from porter.passes.unreachable import drop_unreachable
 
+_MOST_ROUNDS = 100  # each level of nesting takes a few
+
 
 def make_convergent(module: Module) -> None:
     """Runs on lowered IR, before names are made unique."""
@@ -43,10 +49,8 @@ def make_convergent(module: Module) -> None:
     if not meetings.within:
         return
     for function in meetings.within:
-        try:
+        with _refusing(function):
             remove_gotos(function, meetings.holders(function.body))
-        except Unsupported as refusal:
-            function.body.statements = [n.Refused(refusal.diagnostic)]
     context = make_plans(module.functions, meetings)
     _report(module, list(warn_of_split_meetings(context, masks)))
     _restructure(context)
@@ -67,15 +71,27 @@ def _report(module: Module, diagnostics: list[Diagnostic]) -> None:
     module.diagnostics += [found for found in dict.fromkeys(diagnostics) if found not in module.diagnostics]
 
 
+@contextmanager
+def _refusing(function: n.Function) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as refusal:
+        function.body.statements = [n.Refused(refusal.diagnostic)]
+
+
 def _restructure(context: Context) -> None:
-    while unready := {
-        function: plan for function, plan in context.plans.items() if plan.skipping or plan.awkward
-    }:
+    for round_ in count():
+        unready = {
+            function: plan for function, plan in context.plans.items() if plan.skipping or plan.awkward
+        }
+        if not unready:
+            break
         for function, plan in unready.items():
-            try:
+            with _refusing(function):
+                if round_ >= _MOST_ROUNDS:
+                    message = "the control flow around this function's barriers is nested too deeply"
+                    raise Unsupported(codes.TANGLED, message, function.place)
                 reshape(function, plan, context.meetings)
-            except Unsupported as refusal:
-                function.body.statements = [n.Refused(refusal.diagnostic)]
         update_plans(context)
     for function in context.plans:
         predicate(function, context)

@@ -1,7 +1,8 @@
 """Old code that counts on the lanes of a warp running each statement together.
 
 Where a write to volatile memory and another access to it have no barrier between them, `__syncwarp()` is put
-there, and between the reads and the write of such a statement.
+there, and between the reads and the write of such a statement. The same goes for an array that is not
+volatile but is used for what looks like a reduction or scan.
 """
 
 from __future__ import annotations
@@ -44,9 +45,9 @@ def accesses(node: Node) -> Iterator[Access]:
 
 def keep_in_step(kernels: list[n.Function], waiting: Collection[n.Function]) -> list[Diagnostic]:
     """`waiting` has the functions with a spin-wait, whose volatile accesses serve another purpose."""
-    finder = _Finder(reachable(*kernels), waiting)
-    for kernel in kernels:
-        finder.function(kernel, frozenset())
+    finder = _Finder(kernels, waiting, racing=())
+    if racing := finder.unprotected:
+        finder = _Finder(kernels, waiting, racing)
     for function in finder.functions:
         for node in list(walk(function.body)):
             if isinstance(node, n.Loop) and node in finder.wait_after_turn:
@@ -54,8 +55,9 @@ def keep_in_step(kernels: list[n.Function], waiting: Collection[n.Function]) -> 
                 node.body.statements.append(_sync())
         for block in [node for node in walk(function.body) if isinstance(node, n.Block)]:
             block.statements = [new for old in block.statements for new in finder.rewritten(old)]
-    message = "this step of a reduction has no barrier after it, so it counts on a warp running in lockstep"
-    return [diagnose(LOCKSTEP, message, statement.place) for statement in list(finder.unprotected)[:1]]
+    message = "this step has no barrier after it, so it counts on the lanes of a warp running in lockstep"
+    firsts = (next((node for node in walk(one.body) if node in racing), None) for one in finder.functions)
+    return [diagnose(LOCKSTEP, message, step.place) for step in firsts if step]
 
 
 def _sync() -> n.Statement:
@@ -74,7 +76,12 @@ _State = frozenset[_Pending]
 
 
 class _Finder:
-    def __init__(self, functions: list[n.Function], waiting: Collection[n.Function]) -> None:
+    """The arrays of the steps in `racing` are taken for volatile."""
+
+    def __init__(
+        self, kernels: list[n.Function], waiting: Collection[n.Function], racing: Collection[n.Statement]
+    ) -> None:
+        functions, self._racing = reachable(*kernels), racing
         self.wait_before: set[n.Statement] = set()
         self.wait_after_turn: set[n.Loop] = set()
         self.involved: set[n.Statement] = set()
@@ -87,12 +94,19 @@ class _Finder:
             for function in (functions if self.functions else ())
             if not set(reachable(function)).isdisjoint(self.functions) or _waits(function.body)
         }
+        for kernel in kernels:
+            self.function(kernel, frozenset())
 
     def _survey(self, function: n.Function, waiting: Collection[n.Function]) -> bool:
         """Volatile global memory counts only where one statement both reads and writes it."""
-        volatile = [access for access in accesses(function.body) if e.storage_of(access.lvalue)[1]]
         steps = _reduction_steps(function)
-        self._steps |= steps
+        self._steps |= steps.keys()
+        arrays = {variable for step in steps if step in self._racing for variable in steps[step]}
+        volatile = [
+            access
+            for access in accesses(function.body)
+            if e.storage_of(access.lvalue)[1] or (arrays and arrays & e.mentioned(access.lvalue))
+        ]
         if not volatile or function in waiting:
             return bool(steps)
         spaces: set[Space | None] = {"shared"}
@@ -157,6 +171,8 @@ class _Finder:
             if isinstance(node, n.Call):
                 state = self.function(node.function, state)
             elif _is_wait(node):
+                if isinstance(node, n.Intrinsic) and node.name == "__syncwarp":
+                    self.involved.update(old.statement for old in state)
                 state = frozenset()
         if statement in self._steps:
             own.add(_Pending(statement, None, True))
@@ -186,27 +202,34 @@ def _waits(root: Node) -> bool:
     )
 
 
-def _reduction_steps(function: n.Function) -> set[n.Statement]:
-    """Such as `sums[t] += sums[t + 8]` in shared memory that is not volatile."""
-    halved = {
+def _reduction_steps(function: n.Function) -> dict[n.Statement, set[n.Variable]]:
+    """Such as `sums[t] += sums[t + 8]` in shared memory that is not volatile, each with its array."""
+    strides = {
         e.private_variable(node.target)
         for node in walk(function.body)
-        if isinstance(node, n.Assign) and node.operator in (">>=", "/=")
+        if isinstance(node, n.Assign) and node.operator in (">>=", "/=", "<<=", "*=")
     }
 
-    def is_step(store: n.Expression) -> bool:
-        if not isinstance(store, n.Assign) or not isinstance(store.target, n.Index):
-            return False
-        if e.storage_of(store.target) != ("shared", False) or not e.mentioned(store.target.index):
-            return False
-        for read, _ in accesses(store.value):
-            match read:
-                case n.Index(index=n.Binary(operator="+", left=start, right=distance)):
-                    is_within_warp = (
-                        constant_value(distance) in (1, 2, 4, 8, 16) or e.mentioned(distance) & halved
-                    )
-                    if is_within_warp and e.mentioned(read.base, start) == e.mentioned(store.target):
-                        return True
+    counters = {e.private_variable(node.target) for node in walk(function.body) if isinstance(node, n.Step)}
+
+    def is_neighbour(read: n.Expression, target: n.Index) -> bool:
+        match read:
+            case n.Index(index=n.Binary(operator="+" | "-", left=start, right=distance)):
+                is_near = constant_value(distance) in (1, 2, 4, 8, 16) or bool(
+                    e.mentioned(distance) & strides
+                )
+                return is_near and repr((read.base, start)) == repr((target.base, target.index))
         return False
 
-    return {node for node in walk(function.body) if isinstance(node, n.Evaluate) and is_step(node.expression)}
+    steps: dict[n.Statement, set[n.Variable]] = {}
+    for node in walk(function.body):
+        match node:
+            case n.Evaluate(expression=n.Assign(target=n.Index() as target, value=value)):
+                # With a counter in the index, one thread goes through the elements by itself.
+                is_lane = not isinstance(target.index, n.Literal) and e.mentioned(target.index).isdisjoint(
+                    counters
+                )
+                is_plain = e.storage_of(target) == ("shared", False)
+                if is_lane and is_plain and any(is_neighbour(read, target) for read, _ in accesses(value)):
+                    steps[node] = e.mentioned(e.pointer_of(target) or e.whole_of(target))
+    return steps

@@ -12,6 +12,7 @@ from porter.passes.convergence.jumps import jumps_out_of
 from porter.passes.convergence.lockstep import accesses
 
 _COUNTERS = ("atomicAdd", "atomicSub", "atomicInc", "atomicDec")
+_FENCES = ("__threadfence", "__nanosleep")  # in a loop, they make a plain read as good as a volatile one
 
 
 class SpinWait(NamedTuple):
@@ -27,20 +28,26 @@ def find_spin_waits(functions: list[n.Function]) -> list[SpinWait]:
     for function in functions:
         if polls := _polls(function.body, polling):
             polling[function] = any(polls.values())
-            for loop in (node for node in walk(function.body) if isinstance(node, n.Loop)):
-                if awaited := _awaited(loop, _polls(loop, polling)):
-                    found.append(
-                        SpinWait(function, loop, any(polls[poll] for poll in awaited if poll in polls))
-                    )
+        elif not _is_fenced(function.body):
+            continue
+        for loop in (node for node in walk(function.body) if isinstance(node, n.Loop)):
+            polls = _polls(loop, polling)
+            if awaited := _awaited(loop, polls):
+                found.append(SpinWait(function, loop, any(polls[poll] for poll in awaited)))
     return found
+
+
+def _is_fenced(root: Node) -> bool:
+    return any(isinstance(node, n.Intrinsic) and node.name.startswith(_FENCES) for node in walk(root))
 
 
 def _polls(root: Node, polling: dict[n.Function, bool]) -> dict[Node, bool]:
     """Reads that give the same until another thread acts, and whether that may be one of the block."""
     found: dict[Node, bool] = {}
+    is_fenced = isinstance(root, n.Loop) and _is_fenced(root)
     for lvalue, is_write in accesses(root):
         space, is_volatile = e.storage_of(lvalue)
-        if is_volatile and not is_write:
+        if (is_volatile or is_fenced) and not is_write:
             found[lvalue] = space == "shared"
     for node in walk(root):
         if isinstance(node, n.Call) and node.function in polling:
@@ -65,6 +72,8 @@ def _settings(loop: n.Loop) -> list[tuple[n.Variable, Node]]:
             found.append(
                 (whole.variable, node.value if isinstance(node, n.Assign) and node.operator == "=" else node)
             )
+        elif (target := e.addressed(node)) and (variable := e.private_variable(target)):
+            found.append((variable, node))
         elif isinstance(node, n.If):
             for inner in walk(node):
                 if isinstance(inner, n.Assign) and isinstance(inner.target, n.Use):
@@ -89,13 +98,8 @@ def _awaited(loop: n.Loop, polls: dict[Node, bool]) -> list[Node]:
         is_swap = isinstance(node, n.Intrinsic) and node.name.startswith("atomicCAS")
         if is_swap and e.mentioned(list(children(node))[1]) & answers:
             return []  # a retry, which fails only because another thread has got on
-    written = [e.mentioned(lvalue) for lvalue, is_write in accesses(loop) if is_write]
-    steady = [
-        poll
-        for poll in polls
-        if not (e.mentioned(poll) & changing)
-        and (isinstance(poll, n.Call | n.Intrinsic) or e.mentioned(poll) not in written)
-    ]
+    written = {repr(lvalue) for lvalue, is_write in accesses(loop) if is_write}
+    steady = [poll for poll in polls if not (e.mentioned(poll) & changing) and repr(poll) not in written]
     leaving = {jump for jump in jumps_out_of(loop.body) if not isinstance(jump, n.Continue)}
     tests = [
         node.condition for node in walk(loop.body) if isinstance(node, n.If) and leaving & set(walk(node))

@@ -63,7 +63,8 @@ __global__ void shuffle_types(ARGUMENTS) {
     double real = __shfl_up_sync(ALL, v / 7.0, 3, 16);
     float single = __shfl_down_sync(ALL, v * 0.5f, 20);
     short narrow = __shfl_sync(ALL, (short)-v, -3, 4);
-    OWN = (wide >> 20) + unsigned(real * 7000) + unsigned(single * 2) + narrow + __shfl_xor_sync(ALL, v, 8, 8);
+    OWN =
+        (wide >> 20) + unsigned(real * 7000) + unsigned(single * 2) + narrow + __shfl_xor_sync(ALL, v, 8, 8);
 }
 
 __global__ void partial_masks(ARGUMENTS) {
@@ -72,7 +73,8 @@ __global__ void partial_masks(ARGUMENTS) {
         int agreed;
         unsigned same = __match_all_sync(lanes, rank() / 48, &agreed) + agreed;
         same += __match_any_sync(lanes, (unsigned long long)(v % 2) << 40 | v % 5);
-        OWN = same + __reduce_min_sync(lanes, 900 - (int)v) + __reduce_xor_sync(lanes, v) + __uni_sync(lanes, v > 9);
+        OWN = same + __reduce_min_sync(lanes, 900 - (int)v) + __reduce_xor_sync(lanes, v) +
+              __uni_sync(lanes, v > 9);
     }
 }
 
@@ -112,6 +114,19 @@ __global__ void lockstep(ARGUMENTS) {
     OWN = sums[0];
 }
 
+__global__ void lockstep_scan(ARGUMENTS) {
+    __shared__ volatile unsigned sums[256];
+    unsigned own = 2 * rank() - rank() % 32 + 32;
+    sums[own - 32] = 0;
+    sums[own] = in[rank()];
+    __syncwarp();
+    for (unsigned step = 1; step < 32; step *= 2) {
+        sums[own] += sums[own - step];
+        __syncwarp();
+    }
+    OWN = sums[own];
+}
+
 struct Pair {
     unsigned key;
     float weight;
@@ -144,7 +159,8 @@ __global__ void coalesced(ARGUMENTS) {
     if (v % 3 == 0) return;
     cg::coalesced_group here = cg::coalesced_threads();
     cg::coalesced_group side = cg::binary_partition(here, v & 1);
-    OWN = here.shfl(v, 2) + here.size() * 100 + cg::reduce(side, v, cg::plus<unsigned>()) + side.thread_rank();
+    OWN =
+        here.shfl(v, 2) + here.size() * 100 + cg::reduce(side, v, cg::plus<unsigned>()) + side.thread_rank();
 }
 
 int main() {
@@ -158,6 +174,7 @@ int main() {
     run("first_warp", first_warp, dim3(16, 5));
     run("work_queue", work_queue, dim3(80));
     run("lockstep", lockstep, dim3(64));
+    run("lockstep_scan", lockstep_scan, dim3(64));
     run("tiles", tiles, dim3(80));
     run("coalesced", coalesced, dim3(80));
 }

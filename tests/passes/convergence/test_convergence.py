@@ -4,8 +4,9 @@ import subprocess
 from pathlib import Path
 
 import divergent_kernels
+import numpy as np
 import pytest
-from opencl_kernels import build_program, translate
+from opencl_kernels import Kernels, build_program, translate
 
 MEETINGS = divergent_kernels.with_driver(Path(__file__).with_name("meetings.cu").read_text())
 
@@ -53,7 +54,8 @@ __global__ void k(const int* in, int* out, int n) {{
 
 def translated(source, folder):
     translation = translate(source, folder, kernels_only=True)
-    return translation.files[translation.main].decode(), [found.code for found in translation.diagnostics]
+    codes = [found.code for found in translation.diagnostics if found.code != "P0551"]  # about fences
+    return translation.files[translation.main].decode(), codes
 
 
 UNIFORM = [
@@ -106,6 +108,8 @@ def test_only_kernels_whose_threads_may_part_are_restructured(tmp_path):
         ("P0543", "while (atomicCAS(out, 0, 1) != 0) {} out[1]++; atomicExch(out, 0);"),
         ("P0543", "volatile int* flags = out; int seen; do { seen = flags[blockIdx.x - 1]; } while (!seen);"),
         ("P0543", "do { if (t == 0) s[0] = atomicAdd(out, 0); __syncthreads(); } while (s[0] < n);"),
+        ("P0543", "while (out[1] == 0) __threadfence();"),
+        ("P0543", "volatile int* v = out; for (;;) if (v[blockIdx.x]) { v[blockIdx.x + 1] = 1; break; }"),
         ("P0544", "for (int step = 16; step > 0; step >>= 1) if (t < step) s[t] += s[t + step];"),
     ],
 )
@@ -123,8 +127,17 @@ def test_loops_and_branches_that_wait_for_nobody_are_not_reported(tmp_path):
     if (t / 32 == 0) n = __shfl_sync(~0u, t, 0); else n = __shfl_sync(~0u, -t, 1);
     if (t < 16) n += __shfl_sync(0xffffu, t, 0); else n += __shfl_sync(0xffff0000u, t, 16);
     for (int step = 16; step > 0; step >>= 1) { if (t < step) s[t] += s[t + step]; __syncwarp(); }
+    if (t == 0) for (int i = 1; i < n; i++) s[i] += s[i - 1];
     out[t] = n;"""
     assert translated(kernel(body), tmp_path)[1] == []
+
+
+@pytest.mark.opencl
+def test_a_lockstep_scan_that_is_not_volatile_gets_waits(tmp_path):
+    body = "s[t] = in[t]; for (int by = 1; by < 32; by *= 2) if (t >= by) s[t] += s[t - by]; out[t] = s[t];"
+    values, sums = np.arange(32, dtype=np.int32), np.zeros(32, np.int32)
+    Kernels(kernel(body), tmp_path).launch("k", 1, 32, values, sums, 0)
+    assert sums.tolist() == values.cumsum().tolist()
 
 
 def test_warps_that_lock_each_other_out_need_sub_groups(tmp_path):

@@ -7,7 +7,8 @@ namespace cooperative_groups {
 
 template <class Group, class T>
 __device__ void memcpy_async(const Group& group, T* to, const T* from, size_t bytes) {
-    for (size_t i = group.thread_rank(); i < bytes; i += group.size()) ((char*)to)[i] = ((const char*)from)[i];
+    for (size_t i = group.thread_rank(); i < bytes; i += group.size())
+        ((char*)to)[i] = ((const char*)from)[i];
 }
 
 template <class Group, class T>

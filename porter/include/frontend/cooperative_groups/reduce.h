@@ -6,8 +6,8 @@
 namespace cooperative_groups {
 
 template <unsigned Size, class T, class Combine>
-__device__ auto reduce(const thread_block_tile<Size>& tile, T value, Combine combine)
-    -> typename std::decay<decltype(combine(value, value))>::type {
+__device__ auto reduce(const thread_block_tile<Size>& tile, T value, Combine combine) ->
+    typename std::decay<decltype(combine(value, value))>::type {
     typename std::decay<decltype(combine(value, value))>::type total = value;
     for (unsigned bit = Size / 2; bit > 0; bit /= 2) total = combine(total, tile.shfl_xor(total, bit));
     return total;

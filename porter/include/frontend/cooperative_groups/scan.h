@@ -5,8 +5,8 @@
 
 namespace cooperative_groups {
 
-#define PORTER_OPERATION(name, result)                           \
-    template <class T> struct name {                             \
+#define PORTER_OPERATION(name, result)                             \
+    template <class T> struct name {                               \
         __device__ T operator()(T a, T b) const { return result; } \
     };
 PORTER_OPERATION(plus, a + b)
@@ -20,12 +20,14 @@ PORTER_OPERATION(bit_xor, a ^ b)
 namespace details {
 // A bound on the size that all threads share.
 __device__ constexpr unsigned largest_size(const coalesced_group&) { return 32; }
-template <unsigned Size> __device__ constexpr unsigned largest_size(const thread_block_tile<Size>&) { return Size; }
+template <unsigned Size> __device__ constexpr unsigned largest_size(const thread_block_tile<Size>&) {
+    return Size;
+}
 }  // namespace details
 
 template <class Group, class T, class Combine = plus<T>>
-__device__ auto inclusive_scan(const Group& group, T value, Combine combine = {})
-    -> typename std::decay<decltype(combine(value, value))>::type {
+__device__ auto inclusive_scan(const Group& group, T value, Combine combine = {}) ->
+    typename std::decay<decltype(combine(value, value))>::type {
     typename std::decay<decltype(combine(value, value))>::type total = value;
     for (unsigned step = 1; step < details::largest_size(group); step *= 2) {
         auto earlier = group.shfl_up(total, step);
