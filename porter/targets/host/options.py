@@ -15,7 +15,7 @@ from porter.frontends.declarations import declaration_at
 from porter.frontends.tree import File, reach
 from porter.program import Unit
 from porter.targets.host.branches import conditionals
-from porter.targets.host.context import WORD, Group, Rewrite
+from porter.targets.host.context import WORD, Group, Regions, Rewrite
 from porter.targets.host.names import translate_text
 
 _PREDEFINED = re.compile(
@@ -35,6 +35,7 @@ def words_behind(group: Group, places: Iterable[tuple[Rewrite, Span]]) -> set[st
     chains = {rewrite: list(conditionals(rewrite.code)) for rewrite in group.rewrites.values()}
     words: set[str] = set()
     pending = list(places)
+    read = {rewrite: Regions(span for owner, span in pending if owner is rewrite) for rewrite in chains}
     seen = set(pending)
     while pending:
         rewrite, span = pending.pop()
@@ -44,7 +45,7 @@ def words_behind(group: Group, places: Iterable[tuple[Rewrite, Span]]) -> set[st
                 text += " ".join(["", *(rewrite.code.text[line.operand : line.end] for line in chain)])
         fresh = set(WORD.findall(text)) - words
         words |= fresh
-        definitions = set(_definitions(group, fresh)) - seen
+        definitions = set(_definitions(read, fresh)) - seen
         seen |= definitions
         pending += definitions
     return words
@@ -78,14 +79,14 @@ def option_checks(group: Group, file: File, unit: Unit, behind_kernels: set[str]
     return Checks(lines, later)
 
 
-def _definitions(group: Group, names: set[str]) -> Iterator[tuple[Rewrite, Span]]:
-    """Of macros, constants and types outside functions."""
-    for rewrite in group.rewrites.values():
+def _definitions(read: dict[Rewrite, Regions], names: set[str]) -> Iterator[tuple[Rewrite, Span]]:
+    """Of macros, constants and types outside functions, but for those in text that is read already."""
+    for rewrite, known in read.items():
         code = rewrite.code
         for word in code.occurrences(*(names & code.words)):
             if word.start in code.macros:
                 yield rewrite, Span(word.start, code.macros[word.start].body.end)
-            elif word.start not in rewrite.cuts and code.match(r"\s*[=;,{:\[}]", word.end):
+            elif word.start not in known and code.match(r"\s*[=;,{:\[}]", word.end):
                 found = declaration_at(code, word, code.before(word.start))
                 lead = code.lead_in(word.start)
                 is_fixed = found and (

@@ -84,10 +84,8 @@ def _hides_parameters(entity: Entity, items: list[Span]) -> bool:
         return True
     for item in items:
         first = code.after(item.start)
-        is_alone = (
-            code[item] == first.text or (code.brackets_after(first.end) or item).end == item.end != first.end
-        )
-        is_alone &= code[item] == first.text or code.after(first.end).text == "("
+        arguments = code.brackets_after(first.end)
+        is_alone = item.end == (arguments or first).end
         is_parameter = macro and first.text in (*(macro.parameters or ()), "__VA_ARGS__")
         if is_alone and (is_parameter or first.text in group.macro_names):
             return True

@@ -50,6 +50,13 @@ def test_ways_of_writing_kernels_and_launches(syntax_program, pocl_environment):
     assert run(syntax_program, environment=pocl_environment).stdout == "PASS\n"
 
 
+def test_declarations_that_mix_host_and_device(tmp_path, pocl_environment):
+    assert (
+        run(build_program(PROGRAMS / "declarations.cu", tmp_path), environment=pocl_environment).stdout
+        == "PASS\n"
+    )
+
+
 def test_device_code_leaves_the_hosts_text(syntax_program):
     text = (syntax_program.parent / "port/syntax.cpp").read_text()
     assert not re.search(r"__(device|global|shared|sync)|threadIdx|<<<|cg::|Doubles it|struct Shared", text)
@@ -192,6 +199,29 @@ def test_an_option_that_the_kernels_depend_on_cant_change(project_port, option, 
     built = run("g++", "-std=c++17", "-fsyntax-only", "-Iinclude", option, "sub/b.cpp", cwd=project_port)
     assert (built.returncode == 0) == builds
     assert builds or "translate again" in built.stderr
+
+
+def test_a_unit_of_two_programs_has_a_table_and_options_for_each(tmp_path, pocl_environment):
+    source = """#include <cstdio>
+#ifndef BASE
+#define BASE 0
+#endif
+struct Sum {
+    static constexpr int base = BASE;
+    __device__ static int get() { return base + STEP; }
+};
+__managed__ int result;
+__global__ void compute() { result = Sum::get(); }
+int main() { compute<<<1, 1>>>(); cudaDeviceSynchronize(); printf("%d", result); }
+"""
+    rules = "all:\n\tnvcc -DSTEP=1 main.cu -o one\n\tnvcc -DSTEP=2 main.cu -o two\n"
+    lay_out(tmp_path / "app", {"Makefile": rules, "main.cu": source})
+    port = require_accepted(translate(tmp_path / "app", tmp_path)).output
+    command = ("g++", "-std=c++17", "-DPORTER_PROGRAM_two", "main.cpp", "-lOpenCL")
+    assert "-DPORTER_PROGRAM_two" in (port / "CMakeLists.txt").read_text()
+    assert run(*command, cwd=port).stderr == ""
+    assert run(port / "a.out", environment=pocl_environment).stdout == "2"
+    assert "translate again" in run(*command, "-E", "-DBASE=1", cwd=port).stderr
 
 
 def test_what_the_host_lacks_is_refused_and_fails_to_compile(tmp_path):
