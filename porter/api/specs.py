@@ -12,7 +12,7 @@ from porter.api.inputs import StrPath
 from porter.builds.build import Build
 from porter.builds.sources import HEADER_SUFFIXES, UNIT_SUFFIXES
 from porter.checker.kernels import Spec, has_main, initial_spec
-from porter.checker.kernels.spec import load, load_all
+from porter.checker.kernels.spec import KernelSpec, load, load_all
 from porter.checker.options import Options
 from porter.errors import PorterError
 from porter.files import write_atomically
@@ -40,6 +40,27 @@ def choose(program: Program, spec: Path | Spec | None) -> tuple[bool, Path | Spe
     beside = (unit.path.with_suffix(".toml") for unit in program.units if unit.language == "cuda")
     found = [path for path in dict.fromkeys((usual_place(program), *beside)) if os.path.isfile(path)]
     return True, load_all(found) if found else None
+
+
+def for_requests(requests: Sequence[str]) -> Spec:
+    """One that checks each kernel alone, in the instantiation that `NAME<ARGUMENTS>` names."""
+    kernels: dict[str, KernelSpec] = {}
+    for request in dict.fromkeys(requests):
+        name, bracket, rest = map(str.strip, request.partition("<"))
+        if name in kernels:
+            raise PorterError(f"a check takes one instantiation of `{name}` at a time")
+        kernels[name] = KernelSpec(template=_split_arguments(rest.removesuffix(">")) if bracket else None)
+    return Spec("--kernel", kernels)
+
+
+def _split_arguments(text: str) -> tuple[str, ...]:
+    arguments: list[str] = []
+    for piece in text.split(","):
+        if arguments and sum(map(arguments[-1].count, "<(")) > sum(map(arguments[-1].count, ">)")):
+            arguments[-1] += f",{piece}"
+        else:
+            arguments.append(piece)
+    return tuple(filter(None, map(str.strip, arguments)))
 
 
 def initial(

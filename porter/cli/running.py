@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from porter.api import specs
+from porter.api import inputs, specs
 from porter.api.settings import CheckOptions, RunOptions
+from porter.checker.kernels import Spec
 from porter.cli import console
 
 
@@ -47,6 +48,14 @@ def _standard_input(name: str | None) -> bytes | IO[bytes] | None:
     except (AttributeError, OSError, ValueError):  # closed, or replaced by something that is no file
         return None
     return sys.stdin.buffer.read() if name else sys.stdin.buffer
+
+
+def spec_for_kernels(flags: Namespace) -> Spec | None:
+    """A port without host code is checked kernel by kernel, even if the original has a `main`."""
+    source = inputs.given(flags.path, flags.include_dirs, flags.defines, flags.build_dir)
+    programs, requests = source.find_programs().programs, flags.kernel or ()
+    is_bare = all(specs.choose(program, None)[0] for program in programs)
+    return None if is_bare and "<" not in "".join(requests) else specs.for_requests(requests)
 
 
 def write_spec(path: str, flags: Namespace) -> Path | None:

@@ -77,7 +77,11 @@ def run(options: Namespace) -> int:
     elif options.check:
         with running.status_line() as progress:
             how = running.check_options(options, progress)
-            check = porter.check(options.path, translation.output, spec=options.spec, **shared, **how)
+            spec = options.spec
+            if ports_by_kernel and (options.kernel or options.kernels_only):
+                spec = spec or running.spec_for_kernels(options)
+                how["kernels"] = [request.partition("<")[0].strip() for request in how["kernels"]]
+            check = porter.check(options.path, translation.output, spec=spec, **shared, **how)
         console.log_notes(note for note in check.notes if note not in translation.notes)
         record["notes"] = list(dict.fromkeys((*translation.notes, *check.notes)))
         record, status = {**check.to_json(), **record}, status or check.exit_status

@@ -157,6 +157,13 @@ def test_comments_in_any_encoding_become_utf8(tmp_path, encoding):
     assert "// 把结果写入数组\nkernel void plain(" in port.files["main.cl"].decode()
 
 
+@pytest.mark.opencl
+def test_a_requested_instantiation_is_checked_alone(tmp_path, capsys):
+    command = ["translate", str(ROOT / "examples/reduction.cu"), "--to", "opencl", "-o", str(tmp_path)]
+    assert main([*command, "--kernel", "reduce<float, Max>", "--check", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["verdict"] == "match"
+
+
 def test_the_command_prints_kernels_or_ir(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("main.cu").write_text(
