@@ -51,7 +51,12 @@ def walk(root: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending += reversed(list(children(node)))
+        for slot in reversed(_child_slots(node)):  # `children` would cost a generator for each node
+            held = getattr(node, slot)
+            if isinstance(held, list):
+                pending += reversed(held)
+            elif held is not None:
+                pending.append(held)
 
 
 def replace_children(node: Node, change: Callable[[Node], Node]) -> None:
