@@ -38,12 +38,17 @@ class Closures:
     def write(self) -> None:
         for closure, (rewrite, span) in self._places.items():
             words = set(WORD.findall(rewrite.group.expanded(rewrite.code[span])))
-            captures = "".join(
-                f".with<{field.offset}, {size_of(field.type)}>({as_written(field.name, words)})"
+            captures = [
+                f"porter::captured<{field.offset}, {size_of(field.type)}>({as_written(field.name, words)})"
                 for field in closure.fields
-            )
+            ]
+            code = rewrite.code
+            line = code.text[code.text.rfind("\n", 0, span.start) + 1 : span.start]
+            indent = " " * (len(line) - len(line.lstrip()) + 4)
+            gap = code.source.newline + indent if len(captures) > 1 else ""
+            listed = ",".join(gap + capture for capture in captures)
             rewrite.cut(span)
-            rewrite.insert(span.end, f"{self._types[closure]}(){captures}")
+            rewrite.insert(span.end, f"{self._types[closure]}({listed})")
 
     def named(self, kernel: Kernel) -> Kernel:
         """The kernel with its closures' types spelled out, if they are all that had no name."""

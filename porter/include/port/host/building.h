@@ -34,13 +34,22 @@ template <class... Values> [[noreturn]] inline void stop(int status, const char*
 // The body of a device function that host code names, but may not call.
 [[noreturn]] inline void only_on_device() { stop(1, "host code called a function that runs on the device only"); }
 
+struct Capture {
+    size_t offset, bytes;
+    const void* value;
+};
+
+template <size_t offset, size_t bytes, class Value> inline Capture captured(const Value& value) {
+    static_assert(sizeof value == bytes, "the kernels capture a value of another type");
+    return {offset, bytes, (const void*)__builtin_addressof(value)};
+}
+
 // Stands for a lambda whose code is with the kernels. It holds the captures, laid out as they are there.
 template <int number, size_t bytes, size_t alignment> struct Closure {
-    alignas(alignment) unsigned char captures[bytes];
+    alignas(alignment) unsigned char storage[bytes] = {};
 
-    template <size_t offset, size_t size, class Value> Closure with(const Value& value) {
-        static_assert(sizeof value == size, "the kernels capture a value of another type");
-        return __builtin_memcpy(captures + offset, (const void*)__builtin_addressof(value), size), *this;
+    template <class... Captures> explicit Closure(Captures... captures) {
+        (__builtin_memcpy(storage + captures.offset, captures.value, captures.bytes), ...);
     }
 };
 

@@ -60,6 +60,12 @@ __global__ void operate(int* out, Operation operation, bool twice, __half offset
 }
 __global__ void sample(float* out, cudaTextureObject_t texture) { *out = tex2D<float>(texture, 1.f, 1.5f); }
 
+template <class F> __global__ void perform(F work) { work(); }
+template <class T> void store(T* __restrict__ out, T value) {
+    auto work = [=] __device__() { *out = value; };
+    perform<<<1, 1>>>(work);
+}
+
 int main() {
     int *out, *grid;
     cudaMalloc(&out, 4);
@@ -77,6 +83,9 @@ int main() {
     cudaMemcpyFromSymbol(&operation, chosen, sizeof operation);
     operate<<<1, 1>>>(out, operation, 2, 1.f);
     EXPECT(fetched(out) == 67);
+
+    store(out, 19);
+    EXPECT(fetched(out) == 19);
 
     const float texels[2][2] = {{1, 2}, {4, 8}};
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
