@@ -183,3 +183,21 @@ int main() {
 @pytest.mark.parametrize("chosen", ["p", "(int*)(uintptr_t)p"])
 def test_a_vectorising_compiler_keeps_private_addresses_apart(chosen, tmp_path, intel_environment):
     assert run_program(PER_THREAD.replace("CHOSEN", chosen), tmp_path, intel_environment).stdout == "-2 5 58"
+
+
+@pytest.mark.opencl
+def test_each_thread_changes_its_own_copy_of_a_struct_argument(tmp_path):
+    source = """
+    struct Sums { int items[4]; };
+    __device__ void add(int* items, int at) { items[at] += 1; }
+    __global__ void direct(int* out, Sums sums) { out[threadIdx.x] = sums.items[out[threadIdx.x]] += 1; }
+    __global__ void helped(int* out, Sums sums) {
+        add(sums.items, out[threadIdx.x]);
+        out[threadIdx.x] = sums.items[0];
+    }
+    """
+    kernels = Kernels(source, tmp_path)
+    for name in ("direct", "helped"):
+        out = np.zeros(8, np.int32)
+        kernels.launch(name, 1, 8, out, np.full(4, 5, np.int32).tobytes())
+        assert out.tolist() == [6] * 8

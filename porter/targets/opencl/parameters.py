@@ -8,6 +8,7 @@ from porter.ir import nodes as n
 from porter.ir import types as t
 from porter.ir.module import Module
 from porter.ir.walking import walk
+from porter.passes.lvalues import addressed_variables, assigned_variables
 from porter.printing.declarations import element_of, parts_of
 
 
@@ -22,14 +23,16 @@ def adapt_parameters(module: Module) -> None:
             elif carrier := adapter.carrier(parameter):
                 function.parameters[number] = carrier
                 unpacking.append(n.Declare(parameter, adapter.unpacked(carrier, parameter.type)))
+            elif isinstance(parameter.type, t.Struct) and _may_change(parameter, function):
+                # PoCL 3.1 gives all the threads of a block one copy of a struct argument.
+                given = function.parameters[number] = adapter.renamed(parameter, "given", parameter.type)
+                unpacking.append(n.Declare(parameter, n.Use(given.type, given)))
         function.body.statements[:0] = unpacking
 
 
 def _may_change(variable: n.Variable, function: n.Function) -> bool:
-    targets = (
-        node.target for node in walk(function.body) if isinstance(node, n.Assign | n.Step | n.AddressOf)
-    )
-    return any(isinstance(target, n.Use) and target.variable is variable for target in targets)
+    is_exposed = not variable.const and variable in addressed_variables(function)
+    return is_exposed or variable in assigned_variables(function)
 
 
 class _Adapter:
@@ -49,6 +52,9 @@ class _Adapter:
             type_ = self._union(type_).fields[0].type
         else:
             return None
+        return self.renamed(parameter, suffix, type_)
+
+    def renamed(self, parameter: n.Variable, suffix: str, type_: t.Type) -> n.Variable:
         return n.Variable(self._unique(f"{parameter.name}_{suffix}"), type_)
 
     def unpacked(self, carrier: n.Variable, type_: t.Type) -> n.Expression:
