@@ -1,0 +1,16 @@
+"""A sample of evals/random_kernels."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHMARK = Path(__file__).parents[1] / "evals" / "random_kernels"
+
+
+@pytest.mark.intel_opencl
+def test_random_kernels_give_the_results_of_the_reference(intel_environment):
+    command = [sys.executable, BENCHMARK, "--to", "opencl", "--count", "20", "--jobs", "1"]
+    finished = subprocess.run(command, env=intel_environment, capture_output=True, text=True)
+    assert finished.stdout == "20 of 20 kernels give the reference's results\n", finished.stderr
