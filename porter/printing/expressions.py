@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from porter.diagnostics import Diagnostic
 from porter.ir import nodes as n
-from porter.ir.reporting import Unsupported, diagnose
-from porter.ir.types import BOOL, INT32, UINT64, Array, Pointer, Scalar, Struct, Type, size_of
+from porter.ir.reporting import Unsupported
+from porter.ir.types import BOOL, INT32, UINT64, Array, Pointer, Scalar, Struct, Type
 from porter.ir.walking import walk
 from porter.printing import codes, conversions, layouts, literals
 from porter.printing.declarations import Declarations
@@ -179,28 +179,19 @@ class Expressions:
         if node.operator in ("&&", "||"):
             return conversions.for_test(left), conversions.for_test(right)
         if node.operator in ("<<", ">>"):
-            return conversions.for_promotion(left), self._shift_count(left, right)
+            return conversions.for_promotion(left), conversions.for_promotion(right)
         if isinstance(node.type, Pointer):
             return conversions.for_offset(left), conversions.for_offset(right)
         if node.operator in ("==", "!="):
             return conversions.for_equality(left, right)
         return conversions.for_arithmetic(left, right)
 
-    def _shift_count(self, shifted: n.Expression, count: n.Expression) -> n.Expression:
-        count = conversions.for_promotion(count)
-        known = count.constant.value if isinstance(count, n.Named) else count
-        width = 8 * size_of(conversions.promoted(shifted.type))
-        if isinstance(known, n.Literal) and not 0 <= known.value < width:
-            message = f"a shift of {width} bits by {known.value} is undefined, and differs between devices"
-            self.diagnostics.append(diagnose(codes.SHIFT, message, count.place or shifted.place))
-        return count
-
     def _assign(self, node: n.Assign) -> Printed:
         target, value = node.target, node.value
         if node.operator == "=":
             value = conversions.for_assignment(value)
         elif node.operator in ("<<=", ">>="):
-            value = self._shift_count(target, value)
+            value = conversions.for_promotion(value)
         elif isinstance(target.type, Pointer):
             value = conversions.for_offset(value)
         else:

@@ -15,6 +15,7 @@ from porter.printing.comments import comment_lines
 from porter.printing.declarations import Declarations
 from porter.printing.dialect import Dialect, Form
 from porter.printing.expressions import Expressions
+from porter.printing.shifts import doubtful_shifts
 from porter.printing.statements import Statements, error_directive
 from porter.printing.wrapping import wrapped
 
@@ -39,6 +40,7 @@ def print_module(module: Module, dialect: Dialect) -> PrintedModule:
         features[function] = declarations.features = set()
         form = dialect.kernel(kernels[function]) if function in kernels else Form(dialect.function)
         declarations.helpers.update(dict.fromkeys(form.helpers))
+        expressions.diagnostics += doubtful_shifts(function)
         functions.append(statements.function(function, form.template))
     for kernel in module.kernels if any(features.values()) else ():
         kernel.features.update(*(features[function] for function in reachable(kernel.function)))

@@ -115,7 +115,13 @@ def test_long_tables_and_sums_are_wrapped(tmp_path):
     assert out[0] == sum(range(600))
 
 
-def test_a_constant_shift_past_the_width_is_warned_of(tmp_path):
-    source = "__global__ void k(unsigned* x, long* y) { y[0] <<= 32;\n x[0] = x[1] << 32; }"
+def test_a_shift_that_can_reach_the_width_is_warned_of(tmp_path):
+    source = """__global__ void k(unsigned* x, long* y, int n) { y[0] <<= 32;
+        x[0] = x[1] << 32;
+        x[0] = ~0u >> (32 - threadIdx.x);
+        x[0] = x[1] << n | x[2] >> (32 - n);
+        x[0] = x[1] << n | x[1] >> (32 - n);
+        y[0] = (x[1] >> (32 - 7)) + (y[1] >> (32 - n));
+    }"""
     found = translate(source, tmp_path, kernels_only=True).diagnostics
-    assert [(warning.code, warning.line) for warning in found] == [("P0564", 2)]
+    assert [(warning.code, warning.line) for warning in found] == [("P0564", line) for line in (2, 3, 4)]

@@ -56,7 +56,8 @@ def _function_call(scope: Scope, cursor: Cursor, function: Cursor) -> Expression
         return value
     if function.definition or not (is_library or is_builtin):
         target = scope.unit.function(function)
-        return building.call(target, objects.arguments_for(scope, function, cursor.arguments))
+        arguments = objects.arguments_for(scope, function, cursor.arguments)
+        return _folded_recursion(cursor, function, target, arguments) or building.call(target, arguments)
     arguments = objects.arguments_for(scope, function, cursor.arguments)
     for parameter in function.arguments:
         if parameter.type.is_reference and not parameter.type.canonical.pointee.is_const:
@@ -66,6 +67,17 @@ def _function_call(scope: Scope, cursor: Cursor, function: Cursor) -> Expression
     return nodes.Intrinsic(
         scope.types.read(cursor.type), function.name, list(map(building.rvalue, arguments))
     )
+
+
+def _folded_recursion(
+    cursor: Cursor, function: Cursor, target: nodes.Function, arguments: list[Expression]
+) -> Expression | None:
+    """The value of a call such as `log2(256)`, where a `constexpr` function calls itself."""
+    literal = constants.folded(cursor, target.result)
+    if literal is None or not function.definition or not all(map(building.is_repeatable, arguments)):
+        return None
+    called = (name.referenced.definition for name in function.definition.descendants((Expr.NAME,)))
+    return literal if any(one and one.key == function.definition.key for one in called) else None
 
 
 def _known_call(scope: Scope, cursor: Cursor, function: Cursor) -> Expression | None:

@@ -27,6 +27,7 @@ _ASSEMBLY = re.compile(  # up to its operands
     re.DOTALL,
 )
 _SPECIAL_REGISTER = re.compile(rb"%%|%(?=[A-Za-z_])")
+_LONE_NAME = re.compile(rb"(?:[(,=?]|\breturn\b)\s*([A-Za-z_]\w*)\s*\Z")  # a whole left operand
 _QUALIFIERS_DIFFER = re.compile(
     r"out-of-line definition of .* does not match|(?!.*__global__).* function .* cannot overload "
 )
@@ -84,6 +85,13 @@ class Repairs:
                 self._replace_word(spot, rb"__shared__", b'__attribute__((annotate("shared")))')
         elif message.endswith("cannot be 'extern'") and (length := re.match(rb"[^;=[]*\[([^]\n]*)\]", after)):
             self._overwrite(spot.path, spot.offset + length.start(1), b" " * len(length[1]))
+        elif message.startswith("ordered comparison between pointer and zero"):
+            if zero := re.match(rb"[<>]=?\s*(0|NULL|nullptr)\b(?!\.)", after):
+                self._expand(Spot(spot.path, spot.offset + zero.start(1)), zero[1], b"((void*)0)")
+        elif message == "arithmetic on a pointer to void" and re.match(rb"[-+](?![-+=])", after):
+            line = self.texts[spot.path].rfind(b"\n", 0, spot.offset) + 1
+            if name := _LONE_NAME.search(self.texts[spot.path], line, spot.offset):
+                self._expand(Spot(spot.path, name.start(1)), name[1], b"((char*)%s)" % name[1])
         elif message.startswith("explicit instantiation of"):  # nvcc takes the qualifier from the template
             template = b"".join(map(self._before_name, notes))
             for qualifier in (b"__global__", b"__device__"):
@@ -111,8 +119,12 @@ class Repairs:
         word = re.search(rb"\b%s\b" % pattern, before)
         if word is None or b"$" in before:
             return
-        if replacement := self._macro_for(word.expand(expansion), len(word[0])):
-            self._overwrite(name.path, name.offset - len(before) + word.start(), replacement)
+        start = Spot(name.path, name.offset - len(before) + word.start())
+        self._expand(start, word[0], word.expand(expansion))
+
+    def _expand(self, start: Spot, word: bytes, expansion: bytes) -> None:
+        if replacement := self._macro_for(expansion, len(word)):
+            self._overwrite(start.path, start.offset, replacement)
 
     def _macro_for(self, body: bytes, length: int) -> bytes | None:
         if not body:

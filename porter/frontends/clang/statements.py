@@ -32,7 +32,12 @@ from porter.ir.types import VOID, Place, Reference
 from porter.ir.walking import walk
 
 _JUMPS = (nodes.Return, nodes.Break, nodes.Continue)
+_ACTING = (nodes.Assign, nodes.Step, nodes.Call, nodes.Construct, nodes.IndirectCall)
+_LABELS = (Stmt.LABEL, Stmt.CASE, Stmt.DEFAULT)
 _WITH_BODIES = (nodes.Block, nodes.If, nodes.Loop, nodes.Switch, nodes.Case, nodes.Label)
+
+# Macros of the standard libraries that are empty outside their debug modes.
+_LIBRARY_CHECKS = (b"__glibcxx_", b"_GLIBCXX_", b"_LIBCPP_ASSERT")
 
 
 def refused(refusal: Refusal, place: Place | None) -> Statement:
@@ -127,6 +132,9 @@ def _fill(scope: Scope, block: nodes.Block, children: list[Cursor]) -> None:
             statements[0].comments = (*leading, *statements[0].comments)
             waiting.clear()
             block.statements += statements
+            always_returns = child.kind == Stmt.IF and isinstance(statements[-1], nodes.Return)
+            if always_returns and not any(map(_has_labels, children)):
+                return  # the rest is for other instantiations
     read_gap(whole.end if whole else 0)
     block.closing_comments = tuple(waiting[:-1] if waiting[-1:] == [""] else waiting)
 
@@ -136,7 +144,8 @@ def _lost_statement(scope: Scope, word: Place, end: int) -> list[Statement]:
     if not scope.unit.has_users_errors:
         return []
     refusals = take_errors(scope, word._replace(end=end))
-    if not refusals and not scope.unit.is_empty_macro(scope.sources.text(word)):
+    name = scope.sources.text(word)
+    if not (refusals or scope.unit.is_empty_macro(name) or name.startswith(_LIBRARY_CHECKS)):
         refusals = [Refusal(codes.NOT_READ, "clang dropped this statement, after an error elsewhere", word)]
     return [refused(refusal, word) for refusal in refusals]
 
@@ -182,18 +191,40 @@ def _if(scope: Scope, cursor: Cursor) -> list[Statement]:
     scope.frames.append(Frame("heading"))
     try:
         before = _heading(scope, heading)
-        if (
-            re.compile(rb"if(?:\s|\\\n)*constexpr\b").match(text, offset)
-            and (chosen := condition.evaluate()) is not None
-        ):
+        is_constexpr = re.compile(rb"if(?:\s|\\\n)*constexpr\b").match(text, offset)
+        chosen = condition.evaluate() if is_constexpr else None
+        test = scope.value(condition) if chosen is None else None
+        if test and _comes_from_template(scope, cursor, test):
+            chosen = condition.evaluate()
+        if test is None or chosen is not None:
             kept = [then] if chosen else otherwise
             body: list[Statement] = [block for block in map(scope.block, kept) if block.statements]
             body = _without_needless_braces(body)
         else:
-            body = [nodes.If(scope.value(condition), scope.block(then), *map(scope.block, otherwise))]
+            body = [nodes.If(test, scope.block(then), *map(scope.block, otherwise))]
     finally:
         scope.frames.pop()
     return [nodes.Block([*before, *body])] if before else body
+
+
+def _comes_from_template(scope: Scope, statement: Cursor, test: nodes.Expression) -> bool:
+    """Whether a condition, if it is constant, may be treated as that of an `if constexpr`.
+
+    The other branch may hold what this instantiation must not be refused for, such as a call of itself.
+    """
+    if not (scope.function and scope.function.template_arguments) or scope.unit.has_users_errors:
+        return False
+    parts = list(walk(test))
+    calls = (part for part in parts if isinstance(part, nodes.Intrinsic) and "." not in part.name)
+    if any(calls) or any(isinstance(part, _ACTING) for part in parts):
+        return False
+    texts = (part.text for part in parts if isinstance(part, nodes.Literal))
+    is_computed = any(text is None or text.startswith("sizeof") for text in texts)
+    return is_computed and not _has_labels(statement)
+
+
+def _has_labels(statement: Cursor) -> bool:
+    return statement.kind in _LABELS or bool(statement.descendants(_LABELS))
 
 
 def _has_first_statement(text: bytes, offset: int, children: list[Cursor]) -> bool:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
+from typing import TypeGuard
 
 from porter.diagnostics import Diagnostic
 from porter.ir import nodes as n
 from porter.ir.reporting import Unsupported, diagnose
 from porter.ir.types import FLOAT32, FLOAT64, INT8, INT32, UINT32, Array, Pointer, Scalar
+from porter.ir.walking import Node, clone, rewrite_expressions, walk
+from porter.passes.lvalues import addressed_variables, assigned_variables
 from porter.targets.opencl import device_codes
 
 _CONVERSION = re.compile(
@@ -18,6 +22,42 @@ _CONVERSION = re.compile(
     re.DOTALL,
 )
 _NARROW = {"hh": 1, "h": 2}
+
+
+def expose_literals(function: n.Function) -> None:
+    """Puts a string in place of the variable that names it, and gives each format of a `?:` its own call."""
+    if not any(map(_is_printf, walk(function.body))):
+        return
+    changing = assigned_variables(function) | addressed_variables(function)
+    strings = {
+        node.variable: node.value
+        for node in walk(function.body)
+        if isinstance(node, n.Declare) and isinstance(node.variable.type, Pointer)
+        if node.value and isinstance(_bare(node.value), n.Text) and node.variable not in changing
+    }
+
+    def literal(argument: n.Expression) -> n.Expression:
+        bare = _bare(argument)
+        return clone(strings.get(bare.variable, argument)) if isinstance(bare, n.Use) else argument
+
+    def exposed(node: n.Expression) -> n.Expression:
+        if not _is_printf(node):
+            return node
+        node.arguments = list(map(literal, node.arguments))
+        choice, rest = _bare(node.arguments[0]), node.arguments[1:]
+        if not isinstance(choice, n.Conditional):
+            return node
+        then, otherwise = (
+            exposed(replace(node, arguments=[format_, *map(clone, rest)]))
+            for format_ in (choice.then, choice.otherwise)
+        )
+        return n.Conditional(node.type, choice.condition, then, otherwise, place=node.place)
+
+    rewrite_expressions(function.body, exposed)
+
+
+def _is_printf(node: Node) -> TypeGuard[n.Intrinsic]:
+    return isinstance(node, n.Intrinsic) and node.name.removeprefix("__builtin_") == "printf"
 
 
 def adapt_printf(call: n.Intrinsic) -> list[Diagnostic]:

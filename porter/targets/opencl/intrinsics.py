@@ -54,6 +54,7 @@ def adapt(module: Module) -> None:
         return node
 
     for function in module.functions:
+        formats.expose_literals(function)
         rewrite_expressions(function.body, adapted)
         for statement in walk(function.body):
             if isinstance(statement, n.Evaluate):

@@ -97,3 +97,11 @@ def test_a_refusal_in_the_library_is_shown_at_the_users_call(tmp_path):
     __global__ void k(Shape* shapes, bool* out) { *out = std::less<Shape>()(shapes[0], shapes[1]); }"""
     (found,) = diagnostics(read(tmp_path, source))
     assert (found.code, found.path.name, found.line) == ("P0506", "main.cu", 3)
+
+
+def test_an_error_elsewhere_does_not_cost_the_standard_library(tmp_path):
+    source = """#include <algorithm>
+    #include <array>
+    __global__ void k(int* p) { p[0] = std::min({1, p[1]}) + std::array<int, 2>{1, 2}[p[2]]; }
+    int main() { unknown(); }"""
+    assert not diagnostics(read(tmp_path, source))

@@ -81,7 +81,7 @@ def test_what_only_nvcc_accepts_is_read(tmp_path):
         static __shared__ Vec tile[8];
         register int narrowed{wide};
         #pragma unroll
-        if (narrowed) goto end;
+        if (narrowed && out > 0) goto end;
         int skipped = 1;
         out[skipped] = tile[lane()].x * 0.5L;
     end:;

@@ -30,6 +30,20 @@ __device__ int pick(int) { return 1; }
 __device__ int pick(float) { return 2; }
 template <class T> __device__ T initial(T given = T(4)) { return given; }
 
+constexpr __device__ int bits_of(int n) { return n < 2 ? 0 : 1 + bits_of(n / 2); }
+template <int N> __device__ int power(int x) {
+    if (N == 0) return 1;
+    return x * power<(N > 0 ? N - 1 : 0)>(x);
+}
+template <int N> __device__ int settled(int n) {
+    if (N > 4 && n) n += 100;
+    else if (N == 2) { int twice = 2 * n; n = twice; }
+    if (n++ && N == 0) n = 0;
+    if (sizeof(n) == N) inside: return -n;
+    if (N == 2) goto inside;
+    return n;
+}
+
 __device__ void copies(Results& out, int n) {
     Cell cell{n};
     out.add(Cell(cell).bump()), out.add((n ? Cell(cell) : Cell{0}).bump()), out.add((n ? cell : cell).bump());
@@ -72,5 +86,8 @@ __device__ void all_cases(Results& out, int n) {
     initial_values(out, n);
     int grid[2][2] = {{n, 1}, {2, 6}};
     out.add(first_of(grid[0])), out.add(row_end(grid, 1)), out.add(int(1 / 4.0L * 8));
+    out.add(bits_of(256)), out.add(power<3>(n)), out.add(settled<2>(n)), out.add(settled<5>(n));
+    void* bytes = grid;
+    out.add(*(int*)(bytes + 4 * n));
     out.add(Options<-2, true, 'a'>::shift), out.add(Options<1, false, '\n'>::letter), out.add(moved<Step::back, -4>(n));
 }
