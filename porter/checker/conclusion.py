@@ -22,6 +22,9 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
 
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     findings += [finding for judgement in first.judgements for finding in judgement.findings]
+    if all(finding.kind != "rounding" for finding in findings):  # a wider tolerance is never left unsaid
+        widened = ([one for one in judgement.findings if one.kind == "rounding"] for judgement in judgements)
+        findings += next(filter(None, widened), [])
     findings += [
         Finding("out_of_bounds", f"in the original, {one}")
         for one in hazards.values()

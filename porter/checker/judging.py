@@ -23,6 +23,7 @@ _FATAL_HAZARDS = {
 _SHARED = "shared memory"
 _MOST_WATCHED_BYTES = 8 << 30
 _LACKS_FEATURE = 77
+_MOST_MATH_ERROR = 1e-3  # room for more than this could hide a wrong constant
 # What a run on a device may cost beyond the emulator's: compiling kernels, and waiting for each launch.
 _SECONDS_TO_COMPILE, _SECONDS_PER_LAUNCH = 20.0, 2e-3
 
@@ -112,6 +113,8 @@ def judge(reference: Reference, candidate: Attempt, limits: Limits) -> Judgement
         bool(results and buffers.changed) and buffers.changed <= scratch and not printed
     )
     judgement.ignores_order = bool(leeway.unordered)
+    if any(one.kind == "rounding" for one in findings) and (buffers.largest_error or 0) > _MOST_MATH_ERROR:
+        judgement.partial = f"with errors of {buffers.largest_error:.2g}, as the original moves with rounding"
     judgement.compared = ["exit status", "output" + ", its lines in any order" * is_reordered]
     judgement.compared += [*_describe_scope(buffers, len(original.files))]
     judgement.compared += [

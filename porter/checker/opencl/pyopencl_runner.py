@@ -21,7 +21,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
-import pyopencl as cl
 
 from porter.checker.gpu.recorder import Recorder
 from porter.checker.kernels import cases
@@ -34,6 +33,12 @@ _TIMED_SECONDS = 2.0  # a kernel may be slow on a CPU
 _SIMULATED_FEATURES = ("double", "int64_atomics")
 _OTHER_SIGNATURE = "the kernel's signature differs from the original's"
 _KINDS = {"value": "value", "pointer": "buffer"}
+
+try:
+    import pyopencl as cl
+except (ImportError, OSError) as broken:  # which is no fault of the port's
+    print(f"porter: a working pyopencl ({' '.join(str(broken).split())})", file=sys.stderr)
+    sys.exit(_LACKS_FEATURE)
 
 Argument = dict[str, Any]  # as a description has it
 

@@ -58,6 +58,8 @@ def test_another_math_library_gets_as_much_room_as_it_can_explain(tmp_path):
     assert result.verdict == "match" and result.largest_error > 1e-5, result.render()
     assert {finding.kind for finding in result.findings} == {"rounding"}
     assert check_pair(tmp_path, "amplify", nearly, ("1e3f", "1.002e3f")).verdict == "mismatch"
+    loose = check_pair(tmp_path, "amplify", np.sin(X) - np.float32(2e-5), ("1e3f", "1.012e3f"))
+    assert loose.verdict == "match" and "moves with rounding" in loose.partial, loose.render()
 
 
 def test_a_buffer_that_atomics_fill_is_compared_sorted(tmp_path):
@@ -84,6 +86,20 @@ def test_another_signature_is_no_mismatch(tmp_path):
     (tmp_path / "set.cl").write_text("kernel void set(global float* out, long value) { *out = value; }")
     check = porter.check(tmp_path / "set.cu", tmp_path / "set.cl", to="opencl")
     assert check.verdict == "inconclusive" and "signature differs" in check.cause
+
+
+def test_a_broken_pyopencl_is_no_mismatch(tmp_path, monkeypatch):
+    (tmp_path / "pyopencl.py").write_text("raise ImportError('built for another NumPy')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    result = check_pair(tmp_path, "cancel")
+    assert result.verdict == "not_run" and "pyopencl (built for another NumPy)" in result.cause
+
+
+def test_bare_kernels_can_be_recorded_and_checked_later(tmp_path):
+    (source := tmp_path / "set.cu").write_text("__global__ void set(int* out) { out[threadIdx.x] = 7; }")
+    (port := tmp_path / "set.cl").write_text("kernel void set(global int* out) { out[get_local_id(0)] = 8; }")
+    porter.record(source, tmp_path / "set.record", to="opencl")
+    assert porter.check_against(port, tmp_path / "set.record", to="opencl").verdict == "mismatch"
 
 
 def test_each_instantiation_is_ported_alone_with_its_hidden_arguments(tmp_path):
