@@ -50,10 +50,16 @@ _NOT_JOINED = frozenset({"-lib", "-link", "-lineinfo", "-ltoir", "-lto", "-openm
 _COMPILE_ONLY = frozenset({"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})
 _RELOCATABLE = frozenset({"-dc", "--device-c", "-dlink", "--device-link", "-fgpu-rdc"})
 _NO_EXECUTABLE = frozenset({"-lib", "--lib", "-shared", "--shared", "-dlink", "--device-link", "-r"})
-# nvcc's options that change what a program does, and hipcc's for the same.
+# nvcc's options that change what a program does, and each target's way to the same.
 _NOT_CARRIED = {
-    "fused=false": ("-fmad=false", "-ffp-contract=off"),
-    "default_stream=per-thread": ("--default-stream per-thread", "-fgpu-default-stream=per-thread"),
+    "fused=false": (
+        "-fmad=false",
+        "hipcc's option for that is -ffp-contract=off, and OpenCL's is `#pragma OPENCL FP_CONTRACT OFF`",
+    ),
+    "default_stream=per-thread": (
+        "--default-stream per-thread",
+        "hipcc's option for that is -fgpu-default-stream=per-thread, and OpenCL has one default stream",
+    ),
 }
 _NO_OBJECT = frozenset({"-E", "-M", "-MM", "-S", "-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"})
 
@@ -128,7 +134,7 @@ def notes_on(commands: Iterable[Command], source: Path) -> list[str]:
     """One note for each option that a port's build doesn't take over."""
     switches = {switch for command in commands for switch in command.switches}
     return [
-        f"{source}: the port's build doesn't take over {theirs}; hipcc's option for that is {ours}"
+        f"{source}: the port's build doesn't take over {theirs}; {ours}"
         for theirs, ours in sorted({_NOT_CARRIED[switch] for switch in switches & _NOT_CARRIED.keys()})
     ]
 

@@ -90,6 +90,7 @@ class Struct:
     comments: tuple[str, ...] = ()
     place: Place | None = None
     may_alias: bool = False  # objects of other types are reached through pointers to it
+    is_closure: bool = False
 
 
 Type = Void | Scalar | Pointer | Reference | Array | Signature | Struct

@@ -30,6 +30,13 @@ def host_table(target: str) -> Mapping[str, HostRow]:
     return rows
 
 
+@cache
+def unknown_properties(target: str) -> Mapping[str, str]:
+    """Whether each is `assumed` or `absent`."""
+    lines = (Path(__file__).parent / target / "properties.tsv").read_text(encoding="utf-8").splitlines()
+    return {line.split()[0]: line.split()[1] for line in lines if line and not line.startswith("#")}
+
+
 def advice_for(table: Mapping[str, HostRow], name: str) -> str:
     """What to do about a name that has no row."""
     patterns = (f"{name[:length]}*" for length in range(len(name), 0, -1))

@@ -173,6 +173,7 @@ class TypeReader:
             builtin=name if is_builtin else None,
             comments=comments.before(self._sources, place) if name else (),
             place=place,
+            is_closure=names.is_closure(declaration),
         )
 
     def _check_layout(self, record: ClangType) -> None:

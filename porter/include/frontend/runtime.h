@@ -41,13 +41,14 @@ cudaError_t cudaMallocHost(void**, size_t, unsigned = 0);
 cudaError_t cudaHostAlloc(void**, size_t, unsigned);
 cudaError_t cudaMallocPitch(void**, size_t*, size_t, size_t);
 cudaError_t cudaHostGetDevicePointer(void**, void*, unsigned);
-template <class T> cudaError_t cudaMalloc(T**, size_t);
-template <class T> cudaError_t cudaMallocAsync(T**, size_t, cudaStream_t);
-template <class T> cudaError_t cudaMallocManaged(T**, size_t, unsigned = cudaMemAttachGlobal);
-template <class T> cudaError_t cudaMallocHost(T**, size_t, unsigned = 0);
-template <class T> cudaError_t cudaHostAlloc(T**, size_t, unsigned);
-template <class T> cudaError_t cudaMallocPitch(T**, size_t*, size_t, size_t);
-template <class T> cudaError_t cudaHostGetDevicePointer(T**, void*, unsigned);
+// Templates have bodies, since one that is only declared can't take a local type.
+template <class T> cudaError_t cudaMalloc(T**, size_t) { return {}; }
+template <class T> cudaError_t cudaMallocAsync(T**, size_t, cudaStream_t) { return {}; }
+template <class T> cudaError_t cudaMallocManaged(T**, size_t, unsigned = cudaMemAttachGlobal) { return {}; }
+template <class T> cudaError_t cudaMallocHost(T**, size_t, unsigned = 0) { return {}; }
+template <class T> cudaError_t cudaHostAlloc(T**, size_t, unsigned) { return {}; }
+template <class T> cudaError_t cudaMallocPitch(T**, size_t*, size_t, size_t) { return {}; }
+template <class T> cudaError_t cudaHostGetDevicePointer(T**, void*, unsigned) { return {}; }
 cudaError_t cudaMalloc3D(cudaPitchedPtr*, cudaExtent);
 cudaError_t cudaFree(void*);
 cudaError_t cudaFreeAsync(void*, cudaStream_t);
@@ -84,17 +85,21 @@ cudaError_t cudaMemset3D(cudaPitchedPtr, int, cudaExtent);
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr, int, cudaExtent, cudaStream_t = 0);
 
 template <class T>
-cudaError_t cudaMemcpyToSymbol(const T&, const void*, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice);
+cudaError_t cudaMemcpyToSymbol(const T&, const void*, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice) {
+    return {};
+}
 template <class T>
-cudaError_t cudaMemcpyFromSymbol(void*, const T&, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost);
+cudaError_t cudaMemcpyFromSymbol(void*, const T&, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost) {
+    return {};
+}
 template <class T>
 cudaError_t cudaMemcpyToSymbolAsync(const T&, const void*, size_t, size_t = 0,
-                                    cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
+                                    cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0) { return {}; }
 template <class T>
 cudaError_t cudaMemcpyFromSymbolAsync(void*, const T&, size_t, size_t = 0,
-                                      cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0);
-template <class T> cudaError_t cudaGetSymbolAddress(void**, const T&);
-template <class T> cudaError_t cudaGetSymbolSize(size_t*, const T&);
+                                      cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0) { return {}; }
+template <class T> cudaError_t cudaGetSymbolAddress(void**, const T&) { return {}; }
+template <class T> cudaError_t cudaGetSymbolSize(size_t*, const T&) { return {}; }
 
 cudaError_t cudaStreamCreate(cudaStream_t*);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
@@ -117,16 +122,16 @@ cudaError_t cudaEventQuery(cudaEvent_t);
 cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
 cudaError_t cudaEventDestroy(cudaEvent_t);
 
-template <class F> cudaError_t cudaLaunchKernel(F*, dim3, dim3, void**, size_t = 0, cudaStream_t = 0);
-template <class F> cudaError_t cudaFuncSetAttribute(F*, cudaFuncAttribute, int);
-template <class F> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, F*);
-template <class F> cudaError_t cudaFuncSetCacheConfig(F*, cudaFuncCache);
-template <class F> cudaError_t cudaFuncSetSharedMemConfig(F*, cudaSharedMemConfig);
-template <class F> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, F, int, size_t);
-template <class F> cudaError_t cudaOccupancyMaxPotentialBlockSize(int*, int*, F, size_t = 0, int = 0);
+template <class F> cudaError_t cudaLaunchKernel(F*, dim3, dim3, void**, size_t = 0, cudaStream_t = 0) { return {}; }
+template <class F> cudaError_t cudaFuncSetAttribute(F*, cudaFuncAttribute, int) { return {}; }
+template <class F> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, F*) { return {}; }
+template <class F> cudaError_t cudaFuncSetCacheConfig(F*, cudaFuncCache) { return {}; }
+template <class F> cudaError_t cudaFuncSetSharedMemConfig(F*, cudaSharedMemConfig) { return {}; }
+template <class F> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, F, int, size_t) { return {}; }
+template <class F> cudaError_t cudaOccupancyMaxPotentialBlockSize(int*, int*, F, size_t = 0, int = 0) { return {}; }
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int, int, int, int, cudaChannelFormatKind);
-template <class T> cudaChannelFormatDesc cudaCreateChannelDesc();
+template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() { return {}; }
 cudaChannelFormatDesc cudaCreateChannelDescHalf();
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc*, cudaArray_const_t);
 cudaError_t cudaMallocArray(cudaArray_t*, const cudaChannelFormatDesc*, size_t, size_t = 0, unsigned = 0);

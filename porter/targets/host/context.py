@@ -29,6 +29,8 @@ class Runtime(NamedTuple):
     kernel_suffix: str
     library: Library
     names: Mapping[str, HostRow]
+    api_types: str  # a pattern for the type names that the helpers bring in
+    api_headers: str  # and one for the headers that declare them
 
 
 class Regions:

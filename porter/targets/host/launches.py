@@ -21,7 +21,7 @@ from porter.targets.host.syntax import closing_angle, name_before, split_list
 
 class LaunchRules:
     def __init__(self, survey: Survey) -> None:
-        self._arities = _unique_kernels(survey)
+        self._arities = {} if "launch" in survey.group.macro_names else _unique_kernels(survey)
         self._found = {
             rewrite: [
                 launch for launch in find_launches(rewrite.code) if launch.opening.start not in rewrite.cuts

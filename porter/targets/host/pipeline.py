@@ -21,6 +21,7 @@ from porter.targets.host.launches import LaunchRules
 from porter.targets.host.linking import Linker, program_mark
 from porter.targets.host.names import UNIT_MARK, cuda_includes, rename_names, translate_paste, translate_text
 from porter.targets.host.options import Checks
+from porter.targets.host.properties import report_unknown_properties
 from porter.targets.host.removal import remove_device_code
 from porter.targets.includes import follow_move, relative_name, top_of
 from porter.targets.layout import Layout, build_settings, file_diagnostics, main_file
@@ -85,6 +86,7 @@ class _PortBuilder:
         launches = LaunchRules(survey)
         for chain in chains:
             translate_paste(group, chain)
+        report_unknown_properties(group)
         rename_names(survey)
         for rewrite in group.rewrites.values():
             self._translate_includes(rewrite, linker.option_checks(rewrite.file))
@@ -102,7 +104,7 @@ class _PortBuilder:
         runtime = self._runtime
         implied = "\n".join(f"#include <{name}>" for name in _IMPLIED_HEADERS)
         sections = [_PREAMBLE.format(title=runtime.title, mark=UNIT_MARK, implied=implied)]
-        sections.append(runtime.library.text(self._used))
+        sections.append(self._keeping_own_names(runtime.library.text(self._used)))
         if self._header_lines:
             sections.append(
                 "\n".join(["// Names that this program puts together with ##.", *self._header_lines, ""])
@@ -112,6 +114,19 @@ class _PortBuilder:
         main = main_file(self._tree)
         place = PurePosixPath(self._layout.places[main]) if main else None
         return Port(runtime.target, (*self._files, header), place, programs, tuple(self._diagnostics))
+
+    def _keeping_own_names(self, helpers: str) -> str:
+        """A program that began on the target may declare the target's names, such as `cl_float2`, itself."""
+        groups = set(self._groups.values())
+        if any(re.search(self._runtime.api_headers, name) for group in groups for name in group.headers):
+            return helpers
+        words = {word for group in groups for word in group.words}
+        own = sorted(filter(re.compile(self._runtime.api_types).fullmatch, words))
+        if not own:
+            return helpers
+        renames = "".join(f"#define {name} porter_{name}\n" for name in own)
+        restores = "".join(f"#undef {name}\n" for name in own)
+        return f"// The program has its own meanings for these.\n{renames}\n{helpers}\n{restores}"
 
     def _ported_program(self, program: Program) -> Program:
         def port_unit(file: File, unit: Unit) -> Unit:

@@ -114,16 +114,17 @@ def _parameter_names(rewrite: Rewrite, items: list[Span], stem: str, own_name: s
 def _body_text(rewrite: Rewrite, body: Span, arguments: list[str]) -> str:
     code, newline = rewrite.code, rewrite.code.source.newline
     written = code.source.text[body.start : body.end]
+    enqueue = "(porter::enqueue)" if "enqueue" in rewrite.group.macro_names else "porter::enqueue"
     if code.macro_at(body.start) or "\n" not in written:
-        return f" porter::enqueue({', '.join(arguments)}); "
+        return f" {enqueue}({', '.join(arguments)}); "
     closing = re.sub(r"\S.*", "", written.rpartition("\n")[2])
     inner = re.search(r"\n([ \t]+)[^\s#]", written)
     indent = inner[1] if inner else closing + "    "
-    lines = [f"{indent}porter::enqueue({arguments[0]}"]
+    lines = [f"{indent}{enqueue}({arguments[0]}"]
     for argument in arguments[1:]:
         if len(lines[-1]) + len(argument) > _LINE_WIDTH - 4:
             lines[-1] += ","
-            lines.append(f"{indent}{' ' * len('porter::enqueue(')}{argument}")
+            lines.append(f"{indent}{' ' * len(enqueue)} {argument}")
         else:
             lines[-1] += f", {argument}"
     return newline + newline.join(lines) + ");" + newline + closing

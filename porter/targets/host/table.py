@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
@@ -28,7 +29,10 @@ class Table:
 
     def embedding(self) -> str:
         features = _features({feature for kernel in self._module.kernels for feature in kernel.features})
-        return f'PORTER_EMBED_KERNELS("{self._kernel_file}", {features or 0});'
+        name = re.sub(
+            r'["\\]', r"\\\\\\\g<0>", self._kernel_file
+        )  # quoted for C++, and again for the assembler
+        return f'PORTER_EMBED_KERNELS("{name}", {features or 0});'
 
     def rows(
         self,
@@ -83,11 +87,11 @@ class Table:
     def _options(self, kernel: Kernel) -> Iterator[str]:
         for argument in kernel.arguments:
             if argument.variable:
-                yield f'.with(porter::variable_argument("{self._names[argument.variable]}"))'
+                yield f'.with_hidden(porter::variable_argument("{self._names[argument.variable]}"))'
             elif argument.kind == "dynamic_shared":
-                yield ".with(porter::dynamic_shared_argument())"
+                yield ".with_hidden(porter::dynamic_shared_argument())"
             elif argument.kind == "scratch":
-                yield f".with(porter::scratch_argument({argument.bytes_per_thread}))"
+                yield f".with_hidden(porter::scratch_argument({argument.bytes_per_thread}))"
         if kernel.max_threads:
             yield f".with_threads_up_to({kernel.max_threads})"
         if kernel.uses_warps:

@@ -16,6 +16,8 @@ from porter.targets.host.parts import Library
 
 _SHARED = "building vectors math constants complex float16 errors types"
 _OWN = "platform state streams memory copies variables kernels output launches properties textures"
+_TYPES = r"cl_(?:(?:u?(?:char|short|int|long)|half|float|double)\d*|bool|mem|event|kernel|program|context)"
+_HEADERS = r"\b(?:Open)?CL/"
 LIBRARY = Library(
     [*(f"host/{name}.h" for name in _SHARED.split()), *(f"opencl/host/{name}.h" for name in _OWN.split())]
 )
@@ -24,7 +26,8 @@ LIBRARY = Library(
 def port_host(
     path: Path, programs: Sequence[Program], modules: Sequence[Module], leave_out: Sequence[Path] = ()
 ) -> Port:
-    runtime = Runtime("opencl", "OpenCL", "porter_opencl.h", ".cl", LIBRARY, host_table("opencl"))
+    names = host_table("opencl")
+    runtime = Runtime("opencl", "OpenCL", "porter_opencl.h", ".cl", LIBRARY, names, _TYPES, _HEADERS)
     return pipeline.port_host(path, programs, modules, leave_out, runtime)
 
 

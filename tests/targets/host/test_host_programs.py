@@ -224,6 +224,30 @@ int main() { compute<<<1, 1>>>(); cudaDeviceSynchronize(); printf("%d", result);
     assert "translate again" in run(*command, "-E", "-DBASE=1", cwd=port).stderr
 
 
+def test_unknown_properties_and_lambdas_that_the_host_needs_are_reported(tmp_path):
+    source = """
+struct Own { int integrated, luid; } own;
+template <class F> __global__ void call(F function) { function(); }
+int main() {
+    cudaDeviceProp device;
+    int sum = own.integrated + own.luid + device.multiProcessorCount;
+    sum += device.memoryBusWidth;
+    sum += device.uuid.bytes[0];
+    cudaDeviceGetAttribute(&sum, cudaDevAttrMemoryClockRate, 0);
+    auto both = [=] __host__ __device__() { return sum; };
+    call<<<1, 1>>>(both);
+    return both();
+}
+"""
+    found = {(d.code, d.line) for d in translate(source, tmp_path).diagnostics if d.code.startswith("P057")}
+    assert found == {("P0575", 7), ("P0570", 8), ("P0575", 9), ("P0574", 12)}
+
+
+def test_a_file_may_have_quotes_in_its_name(tmp_path):
+    (source := tmp_path / 'my "new" app.cu').write_text("__global__ void idle() {}\nint main() {}\n")
+    assert b"void idle(" in build_program(source, tmp_path).read_bytes()
+
+
 def test_what_the_host_lacks_is_refused_and_fails_to_compile(tmp_path):
     source = """
 #include <cuda_runtime.h>

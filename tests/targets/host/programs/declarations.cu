@@ -24,6 +24,19 @@ __device__ double atomicAdd(double* address, double value) { return 0; }
 
 PUT(int)
 
+// Names that the port's helpers have too.
+#define code 1
+#define enqueue(queue, item) queue.push(item)
+#define launch(kernel) kernel<<<1, 1>>>
+typedef struct { float x, y; } cl_float2;
+typedef long cl_int;
+
+namespace {
+struct Hidden { cl_int value; };
+__constant__ Hidden hidden;
+__global__ void reveal(Hidden* out, cl_float2 pair) { out->value = hidden.value + pair.y; }
+}
+
 __device__ int side = SIDE;
 template <class T> __constant__ T factor;
 namespace tables {
@@ -79,6 +92,11 @@ int main() {
     EXPECT(cudaMemcpyToSymbol(tables::spare, &seven, 4) == cudaSuccess);
     scaled<<<1, 1>>>(out);
     EXPECT(fetched(out) == 14);
+    Hidden *revealed, secret{code};
+    cudaMalloc(&revealed, sizeof secret);
+    cudaMemcpyToSymbol(hidden, &secret, sizeof secret);
+    reveal<<<1, 1>>>(revealed, {2, 3});
+    EXPECT(fetched(revealed).value == 4);
     Operation operation;
     cudaMemcpyFromSymbol(&operation, chosen, sizeof operation);
     operate<<<1, 1>>>(out, operation, 2, 1.f);

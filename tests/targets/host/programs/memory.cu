@@ -62,6 +62,16 @@ void errors() {
     cudaGetLastError();
 }
 
+void fresh_memory_is_zero() {
+    for (int round = 0; round < 8; ++round) {
+        int* data;
+        cudaMalloc(&data, 4000);
+        EXPECT(fetched(data + 500) == 0);
+        cudaMemset(data, 1, 4000);
+        cudaFree(data);
+    }
+}
+
 void shared_with_the_host() {
     int *managed, *pinned, *view;
     std::vector<int> own(64, 7);
@@ -111,7 +121,7 @@ void streams() {
 
 int main() {
     EXPECT(fetched(early.data) == 3);
-    boxes(), errors(), shared_with_the_host(), streams();
+    boxes(), errors(), fresh_memory_is_zero(), shared_with_the_host(), streams();
     int blocks = 0, threads = 0;
     cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, count);
     EXPECT(blocks > 0 && threads == 64);

@@ -87,6 +87,8 @@ template <class... Rest> __global__ void total(int* out, Rest... rest) { *out = 
 template <int N> __global__ void fixed_to(int* out) { *out = N; }
 template <> __global__ void fixed_to<9>(int* out) { *out = -9; }
 template <class F> __global__ void call(int* out, F function) { *out = function(threadIdx.x); }
+template <class Outer, class Inner> __global__ void chain(int* out, Inner inner, Outer outer) { *out = outer(inner(1)); }
+__global__ void from_one(int* data) { data[1] = 19; }
 __global__ void fill(int** slots) { *slots[1] = 74 + int(M_PI); }
 
 int launching(int* out) { return sum<<<1, 1>>>(out, 30), fetched(out); }
@@ -118,6 +120,14 @@ int main() {
     const char small = value;
     const double scale = value / 4;
     GIVES(48, call<<<1, 1>>>(out, [=] __device__(int i) { return small + scale * value + i + threadIdx.y; }));
+    int tens = value - 10;
+    auto digits = [=] __device__(int) {
+        decltype(value) units = 0;
+        return 10 * tens + (units += value - 9);
+    };
+    GIVES(35, call<<<1, 1>>>(out, [=] __device__(int i) { return digits(i) + small; }));
+    GIVES(46, chain<<<1, 1>>>(out, digits, [tens] __device__(int i) { return i * tens; }));
+    GIVES(19, from_one<<<1, 1>>>(out - 1));
     int **slots, *both[] = {nullptr, out};
     cudaMalloc(&slots, sizeof both);
     cudaMemcpy(slots, both, sizeof both, cudaMemcpyHostToDevice);

@@ -53,24 +53,6 @@ inline porterError_t copy_rows(Rows to, Rows from, porterExtent size, porterMemc
     });
 }
 
-inline void enqueue_fill(porterStream_t stream, char* start, unsigned char byte, size_t bytes) {
-    const Allocation& memory = *allocation_at(start);
-    if (memory.kind != Memory::device) {
-        enqueue_marker(stream);
-        finish_stream(stream);
-        memset(start, byte, bytes);
-        return;
-    }
-    // Wider patterns are much faster on some devices.
-    unsigned char pattern[16];
-    memset(pattern, byte, sizeof pattern);
-    const size_t width = (uintptr_t(start) | bytes) % sizeof pattern ? 1 : sizeof pattern;
-    submit(stream, "fill memory", [&](cl_command_queue queue, cl_event* event) -> cl_int {
-        if (!memory.buffer) return PORTER_SVM(clEnqueueSVMMemFill(queue, start, pattern, width, bytes, 0, 0, event));
-        return clEnqueueFillBuffer(queue, memory.buffer, pattern, width, start - memory.start, bytes, 0, 0, event);
-    });
-}
-
 inline porterError_t fill_rows(Rows rows, int byte, porterExtent size, porterStream_t handle) {
     return in_stream(handle, [&](porterStream_t stream) {
         if (!size.width || !size.height || !size.depth) return porterSuccess;

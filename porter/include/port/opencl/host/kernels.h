@@ -18,12 +18,14 @@ extern const porter::DeviceCode porter_device_code;
 #define PORTER_KERNEL_TABLE                                          \
     static void porter_add_rows();                                   \
     [[gnu::constructor(101)]] static void porter_add_table() {       \
-        porter::runtime().code = porter_device_code;                 \
+        porter::use_device_code(porter_device_code);                 \
         porter_add_rows();                                           \
     }                                                                \
     static void porter_add_rows()
 
 namespace porter {
+
+inline void use_device_code(const DeviceCode& code) { runtime().code = code; }
 
 // One that the kernel takes after those of the source: a variable's storage, or local memory.
 struct HiddenArgument {
@@ -50,7 +52,7 @@ struct Kernel {
         size_t most_threads, local_bytes;
     } builds[2] = {};  // without and with sub-groups
 
-    Kernel& with(HiddenArgument argument) { return hidden.push_back(argument), *this; }
+    Kernel& with_hidden(HiddenArgument argument) { return hidden.push_back(argument), *this; }
     Kernel& with_threads_up_to(size_t threads) { return most_threads = threads, *this; }
     Kernel& with_features(int needed) { return features = needed, *this; }
     Kernel& with_warps() { return uses_warps = true, *this; }

@@ -27,6 +27,7 @@ struct Binding {
     cl_kernel kernel;
     porterStream_t stream;
     cl_uint index = 0;
+    bool is_stray = false;  // a pointer such as `data - 1` doesn't show which allocation it will reach
     std::vector<Allocation*> lent{};
     std::vector<cl_mem> views{};
     std::vector<std::pair<const Allocation*, size_t>> offsets{};
@@ -39,6 +40,7 @@ struct Binding {
         Allocation* memory = allocation_at(address);
         if (!memory && address) memory = allocation_at(static_cast<const char*>(address) - 1);  // an end
         if (memory) lend(*memory);
+        is_stray |= address && !memory;
         if (memory && memory->buffer) return buffer(*memory, static_cast<const char*>(address) - memory->start);
         if (runtime().svm != Svm::none && PORTER_SVM(clSetKernelArgSVMPointer(kernel, index, address)) == CL_SUCCESS)
             return void(++index);
@@ -131,6 +133,7 @@ inline void enqueue_kernel(Kernel& kernel, const Configuration& launch, void* co
     }
     if (local_bytes > device_value<cl_ulong>(runtime().device, CL_DEVICE_LOCAL_MEM_SIZE))
         require_feature(false, (std::to_string(local_bytes) + " bytes of local memory for " + kernel.name).c_str());
+    if (binding.is_stray) kernel.features |= needs_svm;
     if (kernel.features & needs_svm) binding.all_memory();
     const size_t local[3] = {block.x, block.y, block.z};
     const size_t global[3] = {local[0] * grid.x, local[1] * grid.y, local[2] * grid.z};

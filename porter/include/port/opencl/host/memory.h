@@ -20,13 +20,15 @@ inline void remember(Allocation memory) {
 inline char* new_block(size_t bytes, Memory kind) {
     const Runtime& state = runtime();
     if (bytes > free_device_bytes()) return nullptr;
-    require_feature(bytes <= device_value<cl_ulong>(state.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                    ("room for " + std::to_string(bytes) + " bytes in one allocation").c_str());
+    const size_t most_bytes = device_value<cl_ulong>(state.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    require_feature(bytes <= most_bytes, ("room for " + std::to_string(bytes) + " bytes in one allocation").c_str());
     Allocation memory{nullptr, bytes, kind, nullptr};
     if (state.svm != Svm::none) {
         [[maybe_unused]] const bool is_fine = kind != Memory::device && state.svm != Svm::coarse;
+        // A GPU lets a kernel stray a little past the end. On a CPU, that would break the heap.
+        [[maybe_unused]] const size_t padded = bytes + 512 <= most_bytes ? bytes + 512 : bytes;
         memory.start = (char*)PORTER_SVM(
-            clSVMAlloc(state.context, CL_MEM_READ_WRITE | (is_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), bytes, 0));
+            clSVMAlloc(state.context, CL_MEM_READ_WRITE | (is_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), padded, 0));
         if (!memory.start) return nullptr;
         if (is_mapped(&memory)) map_for_host(memory, state.streams[0]);
     } else {
@@ -53,6 +55,25 @@ inline void delete_block(Allocation memory) {
     else (void)PORTER_SVM(clSVMFree(state.context, memory.start));
 }
 
+inline void enqueue_fill(porterStream_t stream, char* start, unsigned char byte, size_t bytes) {
+    const Allocation& memory = *allocation_at(start);
+    if (memory.kind != Memory::device) {
+        enqueue_marker(stream);
+        finish_stream(stream);
+        memset(start, byte, bytes);
+        return;
+    }
+    // Wider patterns are much faster on some devices.
+    unsigned char pattern[16];
+    memset(pattern, byte, sizeof pattern);
+    const size_t width = (uintptr_t(start) | bytes) % sizeof pattern ? 1 : sizeof pattern;
+    submit(stream, "fill memory", [&](cl_command_queue queue, cl_event* event) -> cl_int {
+        if (!memory.buffer) return PORTER_SVM(clEnqueueSVMMemFill(queue, start, pattern, width, bytes, 0, 0, event));
+        return clEnqueueFillBuffer(queue, memory.buffer, pattern, width, start - memory.start, bytes, 0, 0, event);
+    });
+}
+
+// CUDA doesn't promise zeros, but fresh memory mostly holds them, and programs come to rely on that.
 inline porterError_t allocate_memory(void** result, size_t bytes, Memory kind) {
     Session session;
     if (!result || !bytes) return give(result, nullptr);
@@ -60,7 +81,12 @@ inline porterError_t allocate_memory(void** result, size_t bytes, Memory kind) {
     PORTER_TRACED(porter_trace::allocating(bytes));
     void* start = new_block(bytes, kind);
     if (!start) return fail(porterErrorMemoryAllocation);
-    if (kind == Memory::managed) memset(start, 0, bytes);
+    if (kind == Memory::device) {
+        enqueue_fill(runtime().streams[0], static_cast<char*>(start), 0, bytes);
+        finish_stream(runtime().streams[0]);
+    } else {
+        memset(start, 0, bytes);
+    }
     PORTER_TRACED(porter_trace::allocated(
         start, bytes, kind == Memory::device ? "device" : kind == Memory::managed ? "managed" : "pinned"));
     return give(result, start);
