@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from porter.checker import memory, text
+from porter.checker.lazy import lazy
 from porter.checker.memory import Leeway, MemoryComparison
 from porter.checker.outputs import output_changes
 from porter.checker.running import Run
@@ -69,7 +69,7 @@ class Reference:
         self.run = attempt.run
         self.leeway = Leeway({**TOLERANCE, **attempt.trial.tolerance})
 
-    @cached_property
+    @lazy
     def incidental_places(self) -> set[text.Place]:
         """The printed words that follow the clock or the device's description, while memory does not."""
         varied = self.attempt.again(vary_clocks_and_properties=True) or self.attempt.again(repetition=1)
@@ -90,7 +90,7 @@ class Reference:
             return True
         return not self.incidental_places.isdisjoint([change.place, (*change.place[:2], text.WHOLE_LINE)])
 
-    @cached_property
+    @lazy
     def unsettled(self) -> Unsettled:
         # A GPU's order can't be chosen, but it varies by itself.
         other = self.attempt.again(order=0 if self.attempt.probe.order else 1) or self.attempt.again(

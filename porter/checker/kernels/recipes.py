@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from porter.checker.kernels.expressions import Expression
 from porter.checker.kernels.parameters import Parameter
 from porter.checker.kernels.signatures import Kernel
 from porter.checker.kernels.spec import KernelSpec, Number, Place, Scalar
+from porter.checker.lazy import lazy
 from porter.checker.values import Bytes
 
 LARGEST_BUFFER = 1 << 30
@@ -50,7 +50,7 @@ class Recipe:
     seed: int = 0
     special: str | None = None
 
-    @cached_property
+    @lazy
     def numbers(self) -> dict[str, int]:
         """The sizes and the whole-number arguments."""
         known = {name: self.sizes.get(name, size.value) for name, size in self.spec.sizes.items()}
@@ -70,7 +70,7 @@ class Recipe:
             known[one.name] = int(number) if math.isfinite(number) else 0
         return known
 
-    @cached_property
+    @lazy
     def block(self) -> Shape:
         place = self.subject.place / "block"
         block = self._shape(self.spec.block or (1,), _LARGEST_BLOCK, place)
@@ -78,7 +78,7 @@ class Recipe:
             place.refuse(f"a block has at most {_MOST_THREADS} threads, not {math.prod(block)}")
         return block
 
-    @cached_property
+    @lazy
     def grid(self) -> Shape | None:
         place = self.subject.place / "grid"
         return self._shape(self.spec.grid, _LARGEST_GRID, place) if self.spec.grid else None

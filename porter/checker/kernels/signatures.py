@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from porter.checker import compiler, rewriter
 from porter.checker.building import Builder, Dialect
 from porter.checker.compiler import BuildError
+from porter.checker.lazy import lazy
 from porter.checker.rewriter.declarations import Declaration, declared_name, parse, walk
 from porter.checker.rewriter.tokens import (
     Token,
@@ -54,13 +54,13 @@ class Kernel:
     def spelled(self, template: Sequence[str]) -> str:
         return f"{self.name}<{', '.join(template)}>"
 
-    @cached_property
+    @lazy
     def parameters(self) -> list[str]:
         parts = [part for part in split_at_commas(self.definition.parameters) if texts(part) != ["void"]]
         names = [declared_name(part) for part in parts]
         return [name.text if name else f"unnamed_{at + 1}" for at, name in enumerate(names)]
 
-    @cached_property
+    @lazy
     def template_parameters(self) -> list[TemplateParameter] | None:
         """None if it is no template."""
         head = self.definition.head
@@ -68,7 +68,7 @@ class Kernel:
             return None
         return [_template_parameter(part) for part in split_at_commas(head[2 : end_of_angles(head, 1)])]
 
-    @cached_property
+    @lazy
     def code(self) -> list[Token]:
         """Its body, and those of the device functions that it may call."""
         functions: dict[str, list[Declaration]] = {}
@@ -83,11 +83,11 @@ class Kernel:
                 tokens += function.body
         return tokens
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
         return frozenset(texts(self.code))
 
-    @cached_property
+    @lazy
     def variables(self) -> list[Variable]:
         """The device variables that it names, but for constants."""
         found = {}

@@ -6,7 +6,6 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from functools import cached_property
 from importlib import metadata, util
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from porter.checker.building import Built
 from porter.checker.compiler import BuildError, Cxx
 from porter.checker.gpu.executor import POSSIBLE_PROBES, TIMED_LAUNCHES
 from porter.checker.gpu.programs import build_tracing
+from porter.checker.lazy import lazy
 from porter.checker.opencl import description, devices, logs, oclgrind, programs
 from porter.checker.options import Device, Probe
 from porter.program import Program, Unit
@@ -93,7 +93,7 @@ class OpenClExecutor:
                 raise BuildError(hipcc.first_error(log), log)
         return True
 
-    @cached_property
+    @lazy
     def _kit(self) -> programs.Kit:
         return programs.find_kit(self._cxx)
 
