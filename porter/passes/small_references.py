@@ -31,9 +31,9 @@ _Holder = Variable | Function  # a function stands for its result
 
 def pass_small_references_by_value(module: Module) -> None:
     references: list[_Holder] = [each for each in module.functions if _is_small(each.result)]
-    references += (
-        each for function in module.functions for each in function.parameters if _is_small(each.type)
-    )
+    kernels = {kernel.function for kernel in module.kernels}  # the host passes these an address
+    helpers = (function for function in module.functions if function not in kernels)
+    references += (each for function in helpers for each in function.parameters if _is_small(each.type))
     if not references:
         return
     analysis = _Analysis(references)

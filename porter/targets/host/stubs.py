@@ -106,8 +106,10 @@ def _parameter_names(rewrite: Rewrite, items: list[Span], stem: str, own_name: s
         if not name or name == own_name:
             name = f"{name}_" if name else f"{stem}{number}"
             rewrite.replace(word, name if word.text else f" {name}")
-        is_pack = rewrite.code.text[item.start : word.start].rstrip().endswith("...")
-        names.append(f"{name}..." if is_pack else name)
+        declarator = rewrite.code.text[item.start : word.start].rstrip()
+        if own_name and re.search(r"(?<!&)&\s*(?:__restrict(?:__)?|\.\.\.)?\Z", declarator):
+            name = f"porter::by_reference({name})"
+        names.append(f"{name}..." if declarator.endswith("...") else name)
     return names
 
 

@@ -88,6 +88,7 @@ template <int N> __global__ void fixed_to(int* out) { *out = N; }
 template <> __global__ void fixed_to<9>(int* out) { *out = -9; }
 template <class F> __global__ void call(int* out, F function) { *out = function(threadIdx.x); }
 template <class Outer, class Inner> __global__ void chain(int* out, Inner inner, Outer outer) { *out = outer(inner(1)); }
+__global__ void referring(int& out, const int (&pair)[2], const int& one) { out = pair[0] + one; }
 __global__ void from_one(int* data) { data[1] = 19; }
 __global__ void fill(int** slots) { *slots[1] = 74 + int(M_PI); }
 
@@ -128,6 +129,7 @@ int main() {
     GIVES(35, call<<<1, 1>>>(out, [=] __device__(int i) { return digits(i) + small; }));
     GIVES(46, chain<<<1, 1>>>(out, digits, [tens] __device__(int i) { return i * tens; }));
     GIVES(19, from_one<<<1, 1>>>(out - 1));
+    GIVES(38, referring<<<1, 1>>>(*out, *(int(*)[2])out, *out));
     int **slots, *both[] = {nullptr, out};
     cudaMalloc(&slots, sizeof both);
     cudaMemcpy(slots, both, sizeof both, cudaMemcpyHostToDevice);

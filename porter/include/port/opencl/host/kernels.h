@@ -71,10 +71,12 @@ inline HiddenArgument dynamic_shared_argument() { return {nullptr, nullptr, 0}; 
 
 inline HiddenArgument scratch_argument(size_t bytes_per_thread) { return {nullptr, nullptr, bytes_per_thread}; }
 
+template <class Type> inline Kernel::Parameter parameter_for() {
+    return {sizeof(Type), std::is_pointer<Type>::value && !std::is_function<std::remove_pointer_t<Type>>::value};
+}
+
 template <class... Parameters> inline std::vector<Kernel::Parameter> parameters_of(void (*)(Parameters...)) {
-    return {Kernel::Parameter{
-        sizeof(Parameters),
-        std::is_pointer<Parameters>::value && !std::is_function<std::remove_pointer_t<Parameters>>::value}...};
+    return {parameter_for<std::conditional_t<std::is_reference<Parameters>::value, void*, Parameters>>()...};
 }
 
 // `name` is the kernel's in the .cl file.

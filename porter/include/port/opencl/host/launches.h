@@ -182,9 +182,14 @@ inline auto launch(void (*stub)(Parameters...), dim3 grid, dim3 block, size_t sh
     return stub;
 }
 
+// A kernel takes a reference as a pointer.
+template <class Type> struct Reference { Type* address; };
+template <class Type> inline Reference<Type> by_reference(Type& object) { return {__builtin_addressof(object)}; }
+
 // The body of a stub, which passes itself and its parameters.
 template <class Type> struct Unrestricted { using Plain = Type; };
 template <class Type> struct Unrestricted<Type* __restrict__> { using Plain = Type*; };
+template <class Type> struct Unrestricted<Reference<Type>> { using Plain = Type&; };
 template <class... Types> struct StubOf { using Pointer = void (*)(typename Unrestricted<Types>::Plain...); };
 template <class... Parameters>
 inline void enqueue(typename StubOf<Parameters...>::Pointer stub, const Parameters&... parameters) {

@@ -81,11 +81,11 @@ inline porterError_t allocate_memory(void** result, size_t bytes, Memory kind) {
     PORTER_TRACED(porter_trace::allocating(bytes));
     void* start = new_block(bytes, kind);
     if (!start) return fail(porterErrorMemoryAllocation);
-    if (kind == Memory::device) {
+    const bool is_small = bytes <= 256 << 20;  // to fill a larger one would claim pages that may never be used
+    if (kind == Memory::managed || (kind == Memory::pinned && is_small)) memset(start, 0, bytes);
+    if (kind == Memory::device && is_small) {
         enqueue_fill(runtime().streams[0], static_cast<char*>(start), 0, bytes);
         finish_stream(runtime().streams[0]);
-    } else {
-        memset(start, 0, bytes);
     }
     PORTER_TRACED(porter_trace::allocated(
         start, bytes, kind == Memory::device ? "device" : kind == Memory::managed ? "managed" : "pinned"));
