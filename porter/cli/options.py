@@ -50,7 +50,7 @@ class Parser(argparse.ArgumentParser):
         what = self.add_argument_group("what to check").add_argument
         what("--thorough", action="store_true", default=None, help="add the stages that take longer")
         what("--max-launches", type=count, metavar="N", help="check only the first N launches")
-        what("--kernel", action="append", metavar="NAME", help="only this kernel, or NAME<ARGUMENTS>; may be repeated")
+        what("--kernel", action="append", metavar="NAME", help="only this kernel, or NAME<ARGS>; repeatable")
         what("--spec", metavar="FILE", help="how to launch kernels that have no main (default: NAME.toml)")
         what("--init-spec", action="store_true", default=None, help="write a spec to edit, and check nothing")
         how = self.add_argument_group("how to run each side").add_argument

@@ -1,4 +1,4 @@
-"""Install the compilers and runtimes that a target needs and this machine lacks, from conda-forge and without root."""
+"""Install the tools that a target needs and this machine lacks, from conda-forge and without root."""
 
 from __future__ import annotations
 
