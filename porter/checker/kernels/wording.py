@@ -102,7 +102,7 @@ def unchecked_instances(expressions: Sequence[str]) -> str:
 
 
 def unwritten_outputs(fit: Fit) -> Iterator[str]:
-    found = "" if fit.recipe.grid else ", and a larger grid adds nothing or goes out of bounds"
+    found = "" if fit.recipe.grid else ", the best grid that the search found"
     for one, written in fit.unfilled_outputs().items():
         yield (
             f"it writes {written} of the {fit.counts[one.name]} elements of `{one.name}` with "
