@@ -28,6 +28,7 @@ _ERROR = re.compile(
 # Device code relies on these in practice, and the emulator must not add faults of its own.
 _SEMANTICS = ("-fno-strict-aliasing", "-fwrapv", "-fsigned-char", "-ffp-contract=off", "-fno-math-errno")
 _IF_SUPPORTED = ("-ftrivial-auto-var-init=zero", "-fno-aggressive-loop-optimizations", "-fno-strict-return")
+_FOR_GCC = ("-frounding-math",)  # g++ 12 otherwise folds `0.0f - (float)n` into a negation, which can give -0
 _FOR_SPEED = ("-fpeel-loops",)  # unrolls the short loops of tiled kernels, as device compilers do
 
 
@@ -45,7 +46,7 @@ class Cxx:
         self._command = compiler.command
         installed = Path(shutil.which(compiler.command[0]) or compiler.command[0]).stat()
         self._identity = repr((compiler, installed.st_mtime_ns, installed.st_size, platform.machine()))
-        wanted = (*_IF_SUPPORTED, *_FOR_SPEED, *_processor_flags())
+        wanted = (*_IF_SUPPORTED, *(() if self.is_clang else _FOR_GCC), *_FOR_SPEED, *_processor_flags())
         self.flags = (*_SEMANTICS, "-w", "-pthread", *(flag for flag in wanted if self.accepts(flag)))
 
     def run(self, arguments: Sequence[str | Path], cwd: Path) -> bytes:

@@ -72,6 +72,7 @@ class Runner:
             return [*command, *self.inputs.arguments, *trial.arguments], {
                 "OMP_NUM_THREADS": "1",
                 "MALLOC_PERTURB_": "255",  # fills fresh host memory with zeros, so that runs repeat
+                "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",  # small blocks would bypass that
                 "PORTER_TRACE": str(folder),
                 "PORTER_DATA_BUDGET": str(_WANTED_DATA_BYTES if wanted else self.data_bytes),
                 **executor.environment,

@@ -99,3 +99,35 @@ def test_compiler_errors_point_at_the_users_line(emulate):
 def test_malformed_source_gets_an_error(emulate, source):
     with pytest.raises(PorterError, match="does not build"):
         emulate(source)
+
+
+def test_small_host_blocks_start_as_zeros_when_they_are_reused(emulate):
+    source = r"""
+    #include <cstdio>
+    #include <cstdlib>
+    int main() {
+        volatile int* first = (int*)malloc(512);
+        for (int i = 0; i < 128; ++i) first[i] = 7;
+        free((void*)first);
+        volatile int* second = (int*)malloc(512);
+        int set = 0;
+        for (int i = 0; i < 128; ++i) set += second[i] != 0;
+        printf("%d\n", set);
+    }
+    """
+    assert emulate(source).stdout == "0\n"
+
+
+def test_zero_less_a_converted_zero_is_positive(emulate):
+    source = r"""
+    #include <cstdio>
+    __global__ void subtract(int n, float* result) { *result = 0.0f - (float)n; }
+    int main() {
+        float* result;
+        cudaMallocManaged(&result, 4);
+        subtract<<<1, 1>>>(0, result);
+        cudaDeviceSynchronize();
+        printf("%g\n", *result);
+    }
+    """
+    assert emulate(source).stdout == "0\n"
