@@ -11,6 +11,7 @@ BENCHMARK = Path(__file__).parents[1] / "evals" / "random_kernels"
 
 @pytest.mark.intel_opencl
 def test_random_kernels_give_the_results_of_the_reference(intel_environment):
-    command = [sys.executable, BENCHMARK, "--to", "opencl", "--count", "20", "--jobs", "1"]
+    # One of these returns under a uniform condition within a divergent one, ahead of a barrier.
+    command = [sys.executable, BENCHMARK, "--to", "opencl", "--first", "480", "--count", "20", "--jobs", "1"]
     finished = subprocess.run(command, env=intel_environment, capture_output=True, text=True)
     assert finished.stdout == "20 of 20 kernels give the reference's results\n", finished.stderr

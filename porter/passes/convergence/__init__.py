@@ -24,6 +24,7 @@ from porter.passes.convergence.branches import warn_of_split_meetings
 from porter.passes.convergence.building import as_truth, constant_value
 from porter.passes.convergence.jumps import remove_gotos
 from porter.passes.convergence.lockstep import keep_in_step
+from porter.passes.convergence.own_flags import mark_own_flags
 from porter.passes.convergence.planning import Context, make_plans, update_plans
 from porter.passes.convergence.predication import predicate
 from porter.passes.convergence.reshaping import reshape
@@ -95,6 +96,7 @@ def _restructure(context: Context) -> None:
         update_plans(context)
     for function in context.plans:
         predicate(function, context)
+        mark_own_flags(function)
 
 
 def _simplify_masks(module: Module) -> dict[n.Intrinsic, object]:
