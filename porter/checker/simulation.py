@@ -73,9 +73,9 @@ def _judge(original: Run, candidate: Run) -> Judgement:
             return Judgement("mismatch", _CAUSES[report.kind], None, difference)
         cause = f"Oclgrind reports {report.text}, in {report.kernel}, which the original may have too"
         undecided = undecided or Judgement("inconclusive", cause)
+    if candidate.crash:
+        return Judgement("inconclusive", f"Oclgrind is {candidate.crash}")
     if not candidate.trace.launches and not candidate.trace.untraced:
         why = "its compiler refuses the .cl" if candidate.trace.unbuilt else "no launch ends in time"
         return Judgement("inconclusive", f"Oclgrind can't run the candidate: {why}")
-    if candidate.crash:
-        return Judgement("inconclusive", f"Oclgrind is {candidate.crash}")
     return undecided or Judgement("match")

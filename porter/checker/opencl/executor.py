@@ -72,7 +72,9 @@ class OpenClExecutor:
         built = built._replace(cache_variables=_CACHE_VARIABLES)
         simulator = oclgrind.find()
         return (
-            built._replace(instrumented=lambda: oclgrind.simulated(built, simulator)) if simulator else built
+            built._replace(instrumented=lambda: oclgrind.simulated(built, simulator, self._cxx))
+            if simulator
+            else built
         )
 
     def supports(self, probe: Probe) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from porter.checker.building import Built
+from porter.checker.compiler import Cxx
+from porter.checker.gpu.programs import build_tracing
 from porter.checker.opencl.devices import CHOICE
 
 Kind = Literal["race", "read", "write", "divergence", "failure"]
@@ -39,11 +41,17 @@ def find() -> str | None:
     return shutil.which("oclgrind")
 
 
-def simulated(built: Built, oclgrind: str) -> Built:
+def simulated(built: Built, oclgrind: str, cxx: Cxx) -> Built:
+    preload = build_tracing(cxx, "oclgrind_preload.cpp", ["-shared", "-ldl"])
     limits = [word for name, value in _LIMITS.items() for word in (f"--{name}", str(value))]
     return built._replace(
         command=(oclgrind, "--data-races", *_UNOPTIMISED, *limits, *(built.command or ())),
-        environment={**built.environment, CHOICE: "Oclgrind", "PORTER_SIMULATED": "1"},
+        environment={
+            **built.environment,
+            CHOICE: "Oclgrind",
+            "PORTER_SIMULATED": "1",
+            "LD_PRELOAD": str(preload),
+        },
     )
 
 
