@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 import porter
 from porter.cli import console, options
@@ -17,11 +18,14 @@ COMMANDS = {
     "report": "say what will port, what blocks it, and where to start",
     "tune": "search for a faster port, on a real device",
     "eval": "score a folder of programs",
+    "dataset": "build, verify and export datasets of verified pairs",
     "hipify": "convert files to HIP, with the options of hipify-perl",
     "explain": "show the page for a diagnostic code or a CUDA name",
     "doctor": "say what can be translated, compiled and run on this machine",
     "setup": "install a toolchain, without root",
 }
+SUMMARY = "Port CUDA to other GPUs, and show that the port computes the same."
+START = "porter translate kernel.cu --to hip --check"
 
 _BAD_USAGE = 2
 _BROKEN_PIPE = 141
@@ -75,23 +79,29 @@ def _run_reporting_errors(words: list[str], program_arguments: list[str]) -> int
 
 
 def _run(words: list[str], program_arguments: list[str]) -> int:
-    name = words[0] if words else ""
-    if name in ("-h", "--help", "help"):
-        print(_overview())
-        return 0
-    if name in ("-V", "--version"):
+    if words[:1] in (["-V"], ["--version"]):
         print(f"porter {porter.__version__}")
         return 0
-    if name not in COMMANDS:
-        problem = f"{name!r} is not a command" if name else "a command is needed"
-        raise PorterError(f"{problem}\n\n{_overview()}")
-    __import__(f"porter.cli.{name}")
-    command = sys.modules[f"porter.cli.{name}"]
-    if name == "hipify":
-        return int(command.run_words(words[1:], program_arguments))
-    parser = options.Parser(f"porter {name}", command.__doc__)
+    command = sys.modules[__name__]
+    path: list[str] = []
+    while hasattr(command, "COMMANDS"):
+        name, *words = words or [""]
+        if name in ("-h", "--help", "help"):
+            print(_overview(command, path))
+            return 0
+        if name not in command.COMMANDS:
+            problem = f"{name!r} is not a command" if name else "a command is needed"
+            raise PorterError(f"{problem}\n\n{_overview(command, path)}")
+        path.append(name)
+        module = f"porter.cli.{'_'.join(path)}"
+        __import__(module)
+        command = sys.modules[module]
+    if path == ["hipify"]:
+        return int(command.run_words(words, program_arguments))
+    parser = options.Parser(" ".join(["porter", *path]), command.__doc__)
     command.add_options(parser)
-    chosen = parser.parse_intermixed_args(words[1:]) if name == "check" else parser.parse_args(words[1:])
+    is_intermixed = path in (["check"], ["dataset", "build"])
+    chosen = parser.parse_intermixed_args(words) if is_intermixed else parser.parse_args(words)
     if program_arguments and "arguments" not in chosen:
         parser.error("this command takes no arguments after --")
     chosen.arguments = program_arguments
@@ -99,15 +109,15 @@ def _run(words: list[str], program_arguments: list[str]) -> int:
     return status
 
 
-def _overview() -> str:
+def _overview(group: ModuleType, path: Sequence[str]) -> str:
     return "\n".join(
         [
-            "usage: porter COMMAND ...",
+            f"usage: {' '.join(['porter', *path])} COMMAND ...",
             "",
-            "Port CUDA to other GPUs, and show that the port computes the same.",
+            group.SUMMARY,
             "",
-            *(f"  {name:10} {summary}" for name, summary in COMMANDS.items()),
+            *(f"  {name:10} {summary}" for name, summary in group.COMMANDS.items()),
             "",
-            "Start with `porter translate kernel.cu --to hip --check`. Each command has a --help.",
+            f"Start with `{group.START}`. Each command has a --help.",
         ]
     )
