@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from porter.checker import compiler, executors, host_compilers, narrowed, replays, stages, wave_sizes
+from porter.checker import compiler, executors, host_compilers, narrowed, replays, reuse, stages, wave_sizes
 from porter.checker.building import Built, Dialect, dialect_of
 from porter.checker.compiler import BuildError
 from porter.checker.conclusion import conclude
@@ -42,15 +42,25 @@ def check_programs(
     stand_in: Source | None = None,
 ) -> CheckResult:
     """With a `stand_in` for its runs, the original is not built, and only gives the inputs."""
+    kept = reuse.kept()
+
+    def chosen(dialect: SideDialect, program: Program) -> list[Executor]:
+        wanted = dialect, options.device, program
+        return kept.once(wanted, lambda: executors.choose(*wanted))
+
+    def built(program: Program, runners: Sequence[Executor]) -> list[Built] | BuildError:
+        return kept.once((program, *map(id, runners)), lambda: build(program, runners))
+
     try:
-        reference = [] if stand_in else executors.choose(dialect_of(original), options.device, original)
-        others = executors.choose(DIALECTS[target], options.device, candidate)
+        reference = [] if stand_in else chosen(dialect_of(original), original)
+        others = chosen(DIALECTS[target], candidate)
     except NoExecutor as lack:
         return not_run(*lack.args)
     with ThreadPoolExecutor(WORKERS) as pool:
-        building = pool.submit(build, original, reference), pool.submit(build, candidate, others)
-        is_port = target != "cuda" or not stand_in or dialect_of(original) == "hip"
-        compiled = compile_apart(candidate, others[0]) if is_port else None
+        building = pool.submit(built, original, reference), pool.submit(built, candidate, others)
+        compiled = None
+        if target != "cuda" or not stand_in or dialect_of(original) == "hip":
+            compiled = kept.once((candidate, others[0].name), lambda: compile_apart(candidate, others[0]))
         ours, theirs = (future.result() for future in building)
     compiler.trim_cache()
     sides = executors.side_of(reference[0]) if reference else _NOWHERE, executors.side_of(others[0])
@@ -62,7 +72,7 @@ def check_programs(
         candidates = [Live(runner, *pair) for pair in zip(others, theirs, strict=True)]
         if stand_in:
             return replace(compare(stand_in, candidates, trials, options), compiled=compiled)
-        usual = Live(runner, reference[0], ours[0])
+        usual = kept.original(original, runner, reference[0], ours[0])
         result = compare(usual, candidates, trials, options)
         if len(reference) > 1:
             narrow = compare(Live(runner, reference[1], ours[1]), candidates, trials, options)

@@ -21,6 +21,7 @@ EMULATOR = Path(__file__).parent.parent / "include" / "emulator"
 _LIMITS = process.Limits(seconds=900, output_bytes=512 << 20)
 _CACHE = "emulator-1"
 _CACHE_BYTES = 2 << 30
+_TRIM_SECONDS = 120  # measuring the cache takes longer than checking a kernel
 _LIBRARY = re.compile(r"^(libraries|cuda/cuda)/|thrust/|^cuda/cu(b|rand)|^hip/hip(cub|blas|rand)")
 _ERROR = re.compile(
     r"\berror: (.*)|(undefined reference to .*|multiple definition of [^;]*|cannot find -l\S*)"
@@ -117,8 +118,13 @@ def emulator_digest(*, of_libraries: bool = False) -> str:
 
 def trim_cache() -> None:
     """Drops what was used longest ago, but nothing that another check may be using now."""
+    _trim(cache.directory(_CACHE), int(time.monotonic() // _TRIM_SECONDS))
+
+
+@memoised
+def _trim(root: Path, _period: int) -> None:
     entries: list[tuple[float, int, Path]] = []
-    for folder in cache.directory(_CACHE).iterdir():
+    for folder in root.iterdir():
         with suppress(OSError):
             stats = [entry.stat() for entry in os.scandir(folder)]
             used = max((stat.st_mtime for stat in stats), default=folder.stat().st_mtime)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from porter.checker.checking import check_programs, not_run
@@ -17,6 +17,7 @@ from porter.checker.kernels.surveying import harness_failure
 from porter.checker.kernels.wording import NOT_COMPARED, OPEN_GRID, OTHER_INSTANCES, SOME_INPUTS
 from porter.checker.kernels.wrapping import runnable
 from porter.checker.options import Options, Trial
+from porter.checker.reuse import reusing
 from porter.checker.running import scratch_folder
 from porter.checker.sources import Source
 from porter.errors import PorterError
@@ -60,11 +61,11 @@ def check_kernels(
     """
     if options.arguments:
         raise PorterError(f"{original.name}: kernels take no program arguments; give their values in a spec")
-    with scratch_folder() as scratch:
+    with scratch_folder() as scratch, reusing(runs=False):
         planner = partial(ReferencePlanner, reference) if reference else None
         plans = plan(original, spec=spec, options=options, scratch=scratch, make_planner=planner)
         harness = plans[0].harness
-        ours = runnable(original, harness, scratch)
+        wrapped = cache(lambda program: runnable(program, harness, scratch))
 
         def check(one: Plan, program: Program) -> CheckResult:
             def run(trials: Sequence[Trial], stand_in: Source | None) -> CheckResult:
@@ -72,7 +73,7 @@ def check_kernels(
                     return not_run(
                         "the candidate has no kernels to call", _NO_KERNELS.format(described.SUFFIXES[target])
                     )
-                theirs = ours if program == original else runnable(program, harness, scratch)
+                ours, theirs = wrapped(original), wrapped(program)
                 return check_programs(
                     ours, theirs, target=target, options=options, trials=trials, stand_in=stand_in
                 )
