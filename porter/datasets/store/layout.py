@@ -1,0 +1,82 @@
+"""Where things lie in a dataset's folder.
+
+pandas reads every file below a folder whose path has no part that starts with `.` or `_`. So only the verified
+pairs have plain names, and `datasets` learns of the rest from a hidden file.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from porter.datasets.rows import SPLITS, TIERS, Split, Tier
+from porter.datasets.store.columns import FORMAT_VERSION
+from porter.datasets.store.shards import require_version
+from porter.errors import PorterError
+
+MANIFEST = "_dataset.json"
+CONFIGURATIONS = ".huggingface.yaml"
+PRIVATE = ".porter"
+
+_PREFIXES: dict[Tier, str] = {"verified": "data/", "compiled": "compiled/_", "rejected": "rejects/_"}
+_CONFIGURATION_NAMES: dict[Tier, str] = {"verified": "default", "compiled": "compiled", "rejected": "rejects"}
+
+
+def is_dataset(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def shards_of(folder: Path, tier: Tier, split: Split) -> list[Path]:
+    return sorted(folder.glob(_pattern(tier, split)), key=lambda path: (len(path.name), path.name))
+
+
+def shard_after(folder: Path, tier: Tier, split: Split, last: Path | None) -> Path:
+    digits = last.stem.rpartition("-")[2] if last else ""
+    number = int(digits) + 1 if digits.isdecimal() else 0
+    while (path := folder / f"{_PREFIXES[tier]}{split}-{number:05}.parquet").exists():
+        number += 1
+    return path
+
+
+def configurations(folder: Path) -> bytes:
+    """Only the splits that have rows, since `datasets` refuses an empty one. JSON is YAML too."""
+    listed = []
+    for tier in TIERS:
+        files = [
+            {"split": split, "path": _pattern(tier, split)}
+            for split in SPLITS
+            if shards_of(folder, tier, split)
+        ]
+        if tier == "verified":  # with no pairs, loading must fail and not fall back on the rejects
+            files = files or [{"split": "train", "path": _pattern(tier, "train")}]
+        if files:
+            listed.append({"config_name": _CONFIGURATION_NAMES[tier], "data_files": files})
+    return _json({"configs": listed})
+
+
+def manifest(settings: Mapping[str, object]) -> bytes:
+    return _json({"format_version": FORMAT_VERSION, "settings": dict(settings)})
+
+
+def read_settings(folder: Path) -> dict[str, object]:
+    path = folder / MANIFEST
+    if not is_dataset(folder):
+        cause = f"not a dataset (it has no {MANIFEST})" if folder.exists() else "no such folder"
+        raise PorterError(f"{folder}: {cause}")
+    try:
+        content = json.loads(path.read_bytes())
+        require_version(path, content["format_version"])
+        return dict(content["settings"])
+    except OSError as error:
+        raise PorterError(f"{path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise PorterError(f"{path}: damaged ({error}); restore it") from error
+
+
+def _pattern(tier: Tier, split: Split) -> str:
+    return f"{_PREFIXES[tier]}{split}-*.parquet"
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"
