@@ -17,7 +17,7 @@ from porter.checker.opencl import survey as opencl_survey
 from porter.checker.sycl import survey as sycl_survey
 from porter.errors import PorterError
 from porter.program import Program, Unit
-from porter.runners import hipcc, nvcc, toolchains
+from porter.runners import hipcc, listings, nvcc, toolchains
 
 _PROBE = Path(__file__).with_name("probe.cu")
 _SURVEYS = gpu, opencl_survey, sycl_survey, metal_survey, cpu_survey
@@ -81,6 +81,14 @@ def hip_compilation() -> Capability:
             "compile_hip", False, f"{compiler.version} fails on a small program: {fault}", remedy
         )
     return Capability("compile_hip", True, f"{compiler.version}, for {' and '.join(hipcc.ARCHITECTURES)}")
+
+
+def amd_assembly() -> Capability:
+    try:
+        text = listings.amdgcn(Unit(_PROBE, "hip"), listings.RDNA3, ())
+    except (PorterError, listings.Rejected) as error:
+        return Capability("amd_assembly", False, str(error), "install ROCm 5.4 or later; HIPCC names one")
+    return Capability("amd_assembly", True, f"{text.compiler}, for {listings.RDNA3}")
 
 
 def opencl_runtime() -> Capability:

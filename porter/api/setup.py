@@ -13,7 +13,7 @@ from porter import process
 from porter.api import machine, targets
 from porter.api.machine import Capability
 from porter.errors import PorterError
-from porter.runners import metal_cpp, sycl_libraries, toolchains
+from porter.runners import listings, metal_cpp, sycl_libraries, toolchains
 
 
 class _Toolchain(NamedTuple):
@@ -28,22 +28,22 @@ _OPENCL_PACKAGES = ("intel-opencl-rt=2025.3", "ocl-icd", "opencl-headers")
 _SYCL_PACKAGES = ("dpcpp_impl_linux-64=2025.3", "llvm-openmp", *_OPENCL_PACKAGES)
 # A later TBB needs GCC 14's libstdc++, so a program that has loaded an older one sees no device.
 _OLDER_TBB = ("tbb=2022.1",)
+_HIP = _Toolchain("hip", ("hipcc", "hip-devel", "rocm-device-libs"), machine.hip_compilation)
+_ASSEMBLY = "asm"  # no target, but what `dataset build --with-asm` needs for AMD's GPUs
 _NEEDS = {
     "opencl": (_CXX, _Toolchain("opencl", _OPENCL_PACKAGES, machine.opencl_runtime, _OLDER_TBB)),
     "sycl": (_CXX, _Toolchain("sycl", _SYCL_PACKAGES, machine.sycl_runtime, _OLDER_TBB)),
     "cpu": (_CXX, _Toolchain("cxx", ("gxx",), machine.cpu_runtime)),
     "metal": (_CXX, _Toolchain("cxx", ("gxx",), machine.metal_runtime)),
     "cuda": (_CXX,),
-    "hip": (
-        _CXX,
-        _Toolchain("hip", ("hipcc", "hip-devel", "rocm-device-libs"), machine.hip_compilation),
-    ),
+    "hip": (_CXX, _HIP),
+    _ASSEMBLY: (_HIP, _Toolchain(listings.AMD_TOOLCHAIN, listings.AMD_PACKAGES, machine.amd_assembly)),
 }
 
 
 def set_up(target: str, *, announce: Callable[[str], None], show_progress: bool = False) -> list[Capability]:
     """What the machine can do for `target` afterwards. Whatever works already is left as it is."""
-    name = targets.find(target).name
+    name = target if target == _ASSEMBLY else targets.find(target).name
     if not process.SUPPORTED:
         raise PorterError(process.USE_WSL)
     if (

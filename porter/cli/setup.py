@@ -13,7 +13,9 @@ from porter.cli.options import Parser
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu")
+    parser.add_argument(
+        "target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu; or asm, for datasets"
+    )
 
 
 def run(options: Namespace) -> int:

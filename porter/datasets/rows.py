@@ -49,12 +49,14 @@ class Assembly:
     """What a real compiler made of one side."""
 
     side: Literal["original", "port"]
-    language: str  # ptx, sass or rdna3
+    file: str = ""  # the translation unit
+    language: str  # ptx, sass or amdgcn
     architecture: str
-    compiler: str
+    compiler: str | None = None
     flags: tuple[str, ...] = ()
-    label: str = ""  # what was verified, which is the source and not this text
-    text: str
+    label: str | None = None  # what was verified, which is the source and not this text
+    text: str | None = None
+    error: str | None = None  # why there is no text
 
 
 @dataclass(frozen=True, kw_only=True)

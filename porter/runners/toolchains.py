@@ -47,9 +47,23 @@ def find_hipcc() -> Compiler | None:
 
 def find_nvcc() -> Compiler | None:
     """NVIDIA's compiler, from a toolkit or from its wheels. A set NVCC is the only one tried."""
+    return _find_nvidias("nvcc")
+
+
+def find_nvdisasm() -> Compiler | None:
+    """NVIDIA's disassembler. A set NVDISASM is the only one tried."""
+    return _find_nvidias("nvdisasm")
+
+
+def _find_nvidias(name: str) -> Compiler | None:
     toolkit = os.environ.get("CUDA_PATH", "/usr/local/cuda")
     wheels = f"{sysconfig.get_path('platlib')}/nvidia/cu13"
-    return _first(_candidates("NVCC", ["nvcc", f"{toolkit}/bin/nvcc", f"{wheels}/bin/nvcc"]))
+    return _first(_candidates(name.upper(), [name, f"{toolkit}/bin/{name}", f"{wheels}/bin/{name}"]))
+
+
+def find_own(path: Path) -> Compiler | None:
+    """A compiler that `porter setup` installed."""
+    return _first(iter([(str(path),)])) if path.is_file() else None
 
 
 def find_sycl() -> Compiler | None:
@@ -105,5 +119,5 @@ def _identify(command: tuple[str, ...]) -> Compiler | None:
         clang = re.search(r"clang version (\S+)", text)
         version = f"hipcc {hip[1]}" + (f" (clang {clang[1]})" if clang else "")
     elif cuda := re.search(r"Cuda compilation tools.* V(\S+)", text):
-        version = f"nvcc {cuda[1]}"
+        version = f"{'nvdisasm' if version.startswith('nvdisasm') else 'nvcc'} {cuda[1]}"
     return Compiler(command, version, "clang" in text)
