@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 Language = Literal["cuda", "hip", "c++", "c", "opencl", "sycl", "metal"]
 # The units of a port made with --double-as-float define this, so that a check knows their buffers' layout.
 DOUBLE_AS_FLOAT = "PORTER_DOUBLE_AS_FLOAT"
+# A unit that defines this has many kernels, of which a run launches one.
+MANY_KERNELS = "PORTER_MANY_KERNELS"
 
 
 class Unit(NamedTuple):

@@ -16,7 +16,7 @@ from porter.checker.hosts import Executable, compile_unit, has_hook
 from porter.checker.tracer import TRACING, build_tracing, hide_symbols
 from porter.files import write_atomically
 from porter.libraries import kept_libraries
-from porter.program import Program, Unit
+from porter.program import MANY_KERNELS, Program, Unit
 from porter.runners import hipcc, precompiled, sycl, sycl_libraries
 from porter.runners.headers import FLAGS, Manifest, Watch
 from porter.runners.plain_names import PlainNames, standard
@@ -43,7 +43,8 @@ class Builder(NamedTuple):
         flags = [*shared, *self.compiler.link_flags, "-pthread"]
         flags += [f"-l{name}" for name in kept_libraries(program)]
         flags += [flag for library in libraries for flag in library.link_flags]
-        flags += [_EACH_KERNEL_ALONE] * ("thrust" in program.libraries and self.compiler.is_dpcpp)
+        has_many = "thrust" in program.libraries or any(MANY_KERNELS in one.defines for one in program.units)
+        flags += [_EACH_KERNEL_ALONE] * (has_many and self.compiler.is_dpcpp)
         tracer = build_tracing(self.cxx, "plain.cpp", ["-c"]) if self.is_traced else None
         key = "sycl", self.compiler.identity, objects, tracer, flags
         try:
