@@ -78,7 +78,7 @@ class Parser(argparse.ArgumentParser):
         how("--env", action="append", metavar="NAME[=VALUE]", help="pass on a variable; may be repeated")
         how("--data", action="append", metavar="DIR", help="let programs read DIR; may be repeated")
         how("--stdin", metavar="FILE", help="the programs' standard input; - waits for all of porter's own")
-        how("--timeout", type=_seconds, metavar="SECONDS", help="limit on time (default: 120)")
+        how("--timeout", type=seconds, metavar="SECONDS", help="limit on time (default: 120)")
         how("--memory", type=_size, metavar="SIZE", help="limit on memory, such as 512M (default: up to 8G)")
         how("--disk", type=_size, metavar="SIZE", help="limit on written files (default: 4G)")
 
@@ -101,7 +101,7 @@ def count(text: str) -> int:
     return int(text)
 
 
-def _seconds(text: str) -> float:
+def seconds(text: str) -> float:
     found = re.fullmatch(r"(\d{0,9}\.?\d{1,9})s?", text)
     if not found or not float(found[1]):
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
