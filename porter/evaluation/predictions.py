@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -12,12 +11,13 @@ from pathlib import Path, PurePosixPath
 from porter.api import checking, inputs, targets
 from porter.api.targets import Target
 from porter.builds.build import Build
+from porter.checker import resizing
 from porter.errors import PorterError
 from porter.evaluation import scoring, tables
 from porter.evaluation.scoring import Row, Settings
 from porter.evaluation.suite import Entry
 from porter.files import read_text
-from porter.llm import gate, replies, screening
+from porter.llm import replies, screening
 
 Answer = str | Mapping[str, str]  # one file's text, or texts by their files' names
 
@@ -126,7 +126,9 @@ def _try_unseen_input(
     row: Row, entry: Entry, size: int, build: Build, ported: Build, settings: Settings
 ) -> None:
     """An answer can't have been fitted to a size and a seed that are drawn after it was given."""
-    arguments = str(size + 1 + secrets.randbelow(size // 2 + 2)), str(gate.fresh_seed())
+    seed = resizing.fresh_seed()
+    larger, _ = resizing.draw_factors(seed)
+    arguments = str(resizing.near(size, larger)[0]), str(seed)
     again = Row(row.name, row.target, arguments)
     scoring.check_port(again, entry._replace(arguments=arguments), build, ported, settings)
     if again.outcome != "matched":

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from porter.checker import resizing
 from porter.checker.kernels import choosing, wording
 from porter.checker.kernels.fitting import Fit
 from porter.checker.kernels.planning import Plan, Planner
@@ -62,7 +63,8 @@ class TimingPlanner(Planner):
             sizes = {name: recipe.numbers[name] for name in recipe.spec.sizes}
             for name in names:
                 rule = recipe.spec.sizes[name]
-                wanted = max(_near(sizes[name], factor ** (1 / len(names)))[step], rule.min)
+                choices = resizing.near(sizes[name], factor ** (1 / len(names))) or [sizes[name]]
+                wanted = max(choices[min(step, len(choices) - 1)], rule.min)
                 sizes[name] = -(-wanted // rule.multiple_of) * rule.multiple_of
             with suppress(Obstacle, PorterError):
                 if any(sizes[name] != recipe.numbers[name] for name in names):
@@ -93,17 +95,17 @@ def of_program(arguments: Sequence[str], values: Mapping[Knob, int] | None = Non
 def find_held_out(bench: Bench, search: Workload, sizes: Iterable[Knob]) -> list[Workload]:
     """Scales a whole-number argument, or else a size constant, if that changes the program's buffers."""
     words = list(search.arguments)
-    numbers = [(int(word), at) for at, word in enumerate(words) if word.isascii() and word.isdigit()]
-    guesses: list[tuple[int, int | Knob]] = [*sorted(numbers, reverse=True)[:_MOST_GUESSES]]
-    guesses += [(knob.value, knob) for knob in sorted(sizes, key=lambda one: -one.value)[:_MOST_GUESSES]]
+    numbers = sorted(resizing.numeric_arguments(words), reverse=True)[:_MOST_GUESSES]
+    guesses: list[resizing.NumericArgument | Knob] = [*numbers]
+    guesses += sorted(sizes, key=lambda one: -one.value)[:_MOST_GUESSES]
     usual_result, usual_run = bench.check_plain(search, PROGRAM)
 
-    def scaled(size: int, where: int | Knob, factor: float) -> Iterator[Workload]:
-        for value in dict.fromkeys(one for one in _near(size, factor) if one != size):
+    def scaled(where: resizing.NumericArgument | Knob, factor: float) -> Iterator[Workload]:
+        for value in resizing.near(where.value, factor):
             if isinstance(where, Knob):
                 workload = of_program(words, {where: value})
             else:
-                workload = of_program([*words[:where], str(value), *words[where + 1 :]])
+                workload = of_program(where.replaced(words, value))
             with suppress(Rejected):
                 result, run = bench.check_plain(workload, PROGRAM)
                 is_sound = {one.kind for one in result.findings} <= {
@@ -114,17 +116,10 @@ def find_held_out(bench: Bench, search: Workload, sizes: Iterable[Knob]) -> list
                         yield workload
                     return
 
-    for size, where in (one for one in guesses if one[0] >= _LEAST_SIZE):
-        if found := [one for factor in _FACTORS for one in scaled(size, where, factor)]:
+    for where in (one for one in guesses if one.value >= _LEAST_SIZE):
+        if found := [one for factor in _FACTORS for one in scaled(where, factor)]:
             return found
     return []
-
-
-def _near(size: int, factor: float) -> tuple[int, int, int]:
-    """About that many times as large: from the size that shows most faults to the one most code takes."""
-    wanted = int(size * factor)
-    whole = size * max(2, round(factor)) if factor > 1 else max(1, size // 2)
-    return wanted | 1, (wanted // 16 | 1) * 16, whole
 
 
 def _sizes_of(fit: Fit) -> str:
