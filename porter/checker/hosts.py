@@ -6,6 +6,7 @@ import hashlib
 import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from porter.program import Program, Unit
 from porter.runners import hipcc, toolchains
 
 _DEVICE_LANGUAGES = ("opencl", "metal")
+_SHIPPED = TRACING.parent
 
 
 class Kit(NamedTuple):
@@ -55,7 +57,9 @@ def build(cxx: Cxx, program: Program, kit: Kit, tracer: Path | None) -> Executab
     compiling = [*flags, *kit.compile_flags, *["-DPORTER_TRACE"] * bool(tracer)]
     folders = [*(unit.path.parent for unit in program.units if _is_device_code(unit)), program.root]
     objects = [
-        compile_unit(cxx, unit, compiling, folders, kit.overlay)
+        _compile_shipped(cxx, unit, compiling)
+        if unit.path.is_relative_to(_SHIPPED)
+        else compile_unit(cxx, unit, compiling, folders, kit.overlay)
         for unit in program.units
         if not _is_device_code(unit)
     ]
@@ -108,6 +112,18 @@ def compile_unit(
         made = Path(scratch, "unit.o")
         key = "object", hashlib.sha256(made.read_bytes()).digest()
         return cxx.cached(key, lambda folder: shutil.move(made, folder / made.name)) / made.name
+
+
+def _compile_shipped(cxx: Cxx, unit: Unit, flags: Sequence[str]) -> Path:
+    """A harness's own unit sees nothing of the port, so it needn't be preprocessed again for each."""
+    key = "shipped", unit, flags, _shipped_digest()
+    return cxx.cached(key, lambda folder: shutil.copy(compile_unit(cxx, unit, flags), folder)) / "unit.o"
+
+
+@cache
+def _shipped_digest() -> bytes:
+    files = sorted(path for path in _SHIPPED.rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 
 def read_at_run_time(program: Program, headers: Sequence[str]) -> dict[Path, Path]:

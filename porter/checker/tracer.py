@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from porter import process
@@ -30,10 +31,16 @@ def build_tracing(cxx: Cxx, source: str, flags: Sequence[str], key: object = Non
 def hide_symbols(tracer: Path, folder: Path) -> str:
     """The option, for an ELF link in `folder`, that keeps the tracer's symbols local. Otherwise its fixed
     clocks would replace the runtime's too, whose waits would hang."""
+    (folder / "local.map").write_text(f"{{ local: {''.join(f'{name};' for name in _symbols(tracer))} }};")
+    return "-Wl,--version-script=local.map"
+
+
+@cache  # its path in the cache stands for its content
+def _symbols(tracer: Path) -> list[str]:
     nm = shutil.which("nm")
     if nm is None:
         raise BuildError("there is no nm; install binutils")
-    listed = process.run([nm, "--portability", "--defined-only", "--extern-only", tracer], cwd=folder)
-    names = re.findall(r"^[^@\s]+", listed.stdout.decode(), re.M)
-    (folder / "local.map").write_text(f"{{ local: {''.join(f'{name};' for name in names)} }};")
-    return "-Wl,--version-script=local.map"
+    listed = process.run([nm, "--portability", "--defined-only", "--extern-only", tracer], cwd="/")
+    if not listed.ok:
+        raise BuildError("nm fails", listed.stderr.decode(errors="replace"))
+    return re.findall(r"^[^@\s]+", listed.stdout.decode(), re.M)

@@ -69,6 +69,7 @@ class OpenClExecutor:
             chosen = [Path(name).absolute() for name in os.environ.get("PYTHONPATH", "").split(":") if name]
             environment["PYTHONPATH"] = ":".join(map(str, [*chosen, _PACKAGES, pyopencl[1]]))
             environment["PORTER_TIMED_LAUNCHES"] = str(TIMED_LAUNCHES)
+            environment |= {"OPENBLAS_NUM_THREADS": "1", "PYOPENCL_NO_CACHE": "1"}  # for a quick start
         elif program:
             _ = self._kit
         self.environment: Mapping[str, str] = environment

@@ -16,10 +16,16 @@ import sys
 import time
 import warnings
 from collections.abc import Sequence
+from importlib import util
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
+
+if __name__ == "__main__":  # these packages' own modules load the whole checker, which doubles a run's time
+    for _name in ("porter.checker", *(f"porter.checker.{part}" for part in ("gpu", "kernels", "opencl"))):
+        if _spec := util.find_spec(_name):
+            sys.modules[_name] = util.module_from_spec(_spec)
 
 from porter.checker import descriptions
 from porter.checker.gpu.recorder import Recorder

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from porter.checker.rewriter.tokens import Token, end_of_statement, outermost, partner, texts
@@ -52,7 +53,7 @@ class Declaration:
     def is_class(self) -> bool:
         return self.kind == "scope" and self.says("class", "struct", "union")
 
-    @property
+    @cached_property
     def name(self) -> str:
         """Of a function, without its scope and template arguments."""
         names = [
