@@ -1,4 +1,4 @@
-"""One row of a dataset: a unit, its port to one target, and the evidence. The shards' columns are these fields."""
+"""One row of a dataset: a unit, its port to one target, and the evidence. Its fields are the columns."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class Assembly:
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """Make one with `row_for`. `id` is stored, so a row that was edited since no longer has its `content_id`."""
+    """Make one with `row_for`. `id` is stored, so a row that was edited no longer has its `content_id`."""
 
     id: str
     unit_id: str
@@ -136,7 +136,7 @@ def row_for(
     port_path: str | None = None,
     **fields: Any,
 ) -> Row:
-    """`port_path` names the main one of `port_files`. `fields` are further fields of `Row`, such as an inferred `spec`."""
+    """`port_path` names the main one of `port_files`. `fields` set others of `Row`, such as `spec`."""
     port_helpers = dict(sorted((port_files or {}).items()))
     port_path = port_path or next(iter(port_files or ()), None)
     port = None if port_path is None else port_helpers.pop(port_path)

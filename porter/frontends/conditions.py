@@ -81,7 +81,11 @@ def holds(code: Code, directive: Directive, macros: Macros) -> bool | None:
     if directive.keyword == "else":
         return True
     prefix = {"ifdef": "defined ", "ifndef": "!defined "}.get(directive.keyword, "")
-    words = re.findall(r"\w+|&&|\|\||[<>=!]=|\S", prefix + code.text[directive.operand : directive.end])
+    return evaluate(prefix + code.text[directive.operand : directive.end], macros)
+
+
+def evaluate(condition: str, macros: Macros) -> bool | None:
+    words = re.findall(r"\w+|&&|\|\||[<>=!]=|\S", condition)
     if len(words) > _LONGEST_CONDITION:
         return None
     pending = ["", *reversed(words)]

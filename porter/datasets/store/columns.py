@@ -104,7 +104,7 @@ def _codec(hint: Any) -> _Codec:
     if is_dataclass(hint):
         return _record_codec(hint)
     if hint is str:
-        return _Codec(pa.string(), _valid_text, lambda value: _checked(value, isinstance(value, str)))
+        return _Codec(pa.string(), valid_text, lambda value: _checked(value, isinstance(value, str)))
     return _Codec({int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[hint], hint, hint)
 
 
@@ -113,7 +113,7 @@ def _mapping_codec(item: _Codec) -> _Codec:
     pa = arrow()
     return _Codec(
         pa.list_(pa.struct([("name", pa.string()), ("value", item.type)])),
-        lambda values: [{"name": _valid_text(name), "value": item.encode(values[name])} for name in values],
+        lambda values: [{"name": valid_text(name), "value": item.encode(values[name])} for name in values],
         lambda entries: {entry["name"]: item.decode(entry["value"]) for entry in entries},
     )
 
@@ -144,7 +144,7 @@ def _record_codec(record_type: Any) -> _Codec:
     )
 
 
-def _valid_text(text: str) -> str:
+def valid_text(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 

@@ -20,7 +20,7 @@ _SUFFIX = ".part"  # so that a search for *.parquet finds no unfinished file
 
 
 class Lock:
-    """The system frees it when its process dies. Unlike with `flock`, a forked worker doesn't keep it alive."""
+    """The system frees it when its process dies. Unlike `flock`, no forked worker keeps it alive."""
 
     # A process never conflicts with itself, and closing any of its descriptors would free the lock.
     _held: set[Path] = set()  # noqa: RUF012

@@ -1,7 +1,7 @@
 """Where things lie in a dataset's folder.
 
-pandas reads every file below a folder whose path has no part that starts with `.` or `_`. So only the verified
-pairs have plain names, and `datasets` learns of the rest from a hidden file.
+pandas reads every file below a folder whose path has no part that starts with `.` or `_`. So only the
+verified pairs have plain names, and `datasets` learns of the rest from a hidden file.
 """
 
 from __future__ import annotations

@@ -19,7 +19,7 @@ _ROWS_READ_AT_ONCE = 64
 
 
 def encode(table: Any) -> bytes:
-    """A column's texts go into one dictionary, which holds a repeated helper once and compresses as a whole."""
+    """A column's texts go into one dictionary, which holds a repeated helper once and is compressed whole."""
     pa = arrow()
     sink = pa.BufferOutputStream()
     pa.parquet.write_table(
@@ -91,5 +91,5 @@ def _opened(path: Path) -> Iterator[Any]:
     except (OSError, ValueError, pa.ArrowException) as error:
         cause = str(error).strip().partition("\n")[0]
         raise PorterError(
-            f"{path}: damaged shard ({cause}); restore it, or delete it and run the build again to remake its rows"
+            f"{path}: damaged shard ({cause}); restore it, or delete it and build again to remake its rows"
         ) from error

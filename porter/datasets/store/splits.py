@@ -21,7 +21,7 @@ _FIRST_TEST_GROUP = 2  # counted from 0
 
 
 class Splits:
-    """A log remembers the groups that have no rows yet, so that a resumed build deals as an unbroken one does."""
+    """A log keeps the groups that have no rows yet, so that a resumed build deals as an unbroken one does."""
 
     def __init__(self, folder: Path, stored: Iterable[tuple[str, Split]]) -> None:
         self._log = folder / PRIVATE / "groups.log"

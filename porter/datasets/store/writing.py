@@ -1,6 +1,6 @@
 """Writing a dataset.
 
-A commit rewrites the last shard of each tier and split with the new rows at its end, until that shard is full.
+A commit rewrites the last shard of each tier and split with the new rows at its end, until it is full.
 So there are no small shards to merge, no file is ever deleted, and a reader never sees a row twice.
 """
 
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from porter.datasets.rows import Evidence, Row, Split, Tier
 from porter.datasets.store import durable, layout, shards
-from porter.datasets.store.columns import arrow, to_table
+from porter.datasets.store.columns import arrow, to_table, valid_text
 from porter.datasets.store.index import temporary_index
 from porter.datasets.store.reading import Dataset
 from porter.datasets.store.splits import Splits
@@ -27,8 +27,8 @@ _ROWS_ADDED_AT_ONCE = 32
 class Store(Dataset):
     """A dataset that this process alone may write, until it is closed.
 
-    With `settings`, it is made if it isn't there, and must otherwise have been built with the same ones. Their
-    keys are the names of options, and their values are JSON.
+    With `settings`, it is made if it isn't there, and must otherwise have been built with the same ones.
+    Their keys are the names of options, and their values are JSON.
     """
 
     def __init__(self, folder: Path, settings: Mapping[str, object] | None = None) -> None:
@@ -46,7 +46,7 @@ class Store(Dataset):
             if settings is not None:
                 self._agree_on(json.loads(json.dumps(dict(settings))))
             self._finished = resources.enter_context(closing(temporary_index(_FINISHED)))
-            self._note_finished(self.columns(["unit_id", "target"]))
+            self._note_finished(self.columns(["unit_id", "target", "group"]))
             stored = self.columns(["group", "split", "target"])
             self._splits = Splits(folder, ((group, split) for group, split, target in stored if target))
             resources.callback(self._splits.close)
@@ -74,12 +74,11 @@ class Store(Dataset):
             return self._splits.of(group)
 
     def commit(self, rows: Iterable[Row]) -> list[Row]:
-        """Store all the rows or none, each in its group's split. Returns those whose unit and target were new."""
+        """Store all the rows or none, each in its group's split. Returns those that were not there yet."""
         new: dict[tuple[str, str], Row] = {}
         for row in rows:
             if not self.is_finished(row.unit_id, row.target):
-                split = self.split_of(row.group) if row.target else "train"
-                new.setdefault((row.unit_id, row.target), replace(row, split=split))
+                new.setdefault((row.unit_id, row.target), self._placed(row))
         parts: dict[tuple[Tier, Split], list[Row]] = defaultdict(list)
         for row in new.values():
             parts[row.tier, row.split].append(row)
@@ -87,7 +86,7 @@ class Store(Dataset):
             with durable.explained(self.folder):
                 files = (file for part, added in parts.items() for file in self._extended(*part, added))
                 durable.replace_files(self.folder, files)
-                self._note_finished(new)
+                self._note_finished((*key, valid_text(row.group)) for key, row in new.items())
                 self._describe()
         return list(new.values())
 
@@ -108,6 +107,17 @@ class Store(Dataset):
         with durable.explained(self.folder):
             durable.replace_files(self.folder, changed())
 
+    def _placed(self, row: Row) -> Row:
+        """A unit stays in the group that it first came in, so that its other targets can't change split."""
+        if not row.target:
+            return replace(row, split="train")
+        with durable.explained(self.folder):
+            first = self._finished.execute(
+                "SELECT home FROM finished WHERE unit = ?", (row.unit_id,)
+            ).fetchone()
+        group = first[0] if first else row.group
+        return replace(row, group=group, split=self.split_of(group))
+
     def _extended(self, tier: Tier, split: Split, rows: Sequence[Row]) -> Iterator[tuple[Path, bytes]]:
         existing = self.shards(tier, split=split)
         path = existing[-1] if existing else layout.shard_after(self.folder, tier, split, None)
@@ -121,7 +131,7 @@ class Store(Dataset):
         yield path, shards.encode(table)
 
     def _note_finished(self, keys: Iterable[tuple[str, ...]]) -> None:
-        self._finished.executemany("INSERT OR IGNORE INTO finished VALUES (?, ?)", keys)
+        self._finished.executemany("INSERT OR IGNORE INTO finished VALUES (?, ?, ?)", keys)
 
     def _describe(self) -> None:
         path, content = self.folder / layout.CONFIGURATIONS, layout.configurations(self.folder)
@@ -143,7 +153,9 @@ class Store(Dataset):
             self.settings = settings
 
 
-_FINISHED = "CREATE TABLE finished (unit TEXT, target TEXT, PRIMARY KEY (unit, target)) WITHOUT ROWID"
+_FINISHED = (
+    "CREATE TABLE finished (unit TEXT, target TEXT, home TEXT, PRIMARY KEY (unit, target)) WITHOUT ROWID"
+)
 
 
 def _require_empty(folder: Path) -> None:
