@@ -14,7 +14,7 @@ from porter.cli.options import Parser
 
 def add_options(parser: Parser) -> None:
     parser.add_argument(
-        "target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu; or asm, for datasets"
+        "target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu; or asm"
     )
 
 

@@ -36,6 +36,10 @@ def write(path: Path, scores: Sequence[Score], title: str) -> None:
         _draw(panel, [score for score in scores if score.target == target])
     figure.suptitle(title, parse_math=False)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    save(figure, path)
+
+
+def save(figure: Any, path: Path) -> None:
     image = io.BytesIO()
     figure.savefig(image, format=path.suffix.lower()[1:], dpi=120)
     try:

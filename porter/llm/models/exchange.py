@@ -58,3 +58,8 @@ class Backend(Protocol):
 def estimate_tokens(messages: Sequence[Message]) -> int:
     """For a model whose tokenizer is out of reach. Bytes are no guide: in a table each digit is a token."""
     return sum(len(_LIKELY_TOKEN.findall(content)) + TOKENS_AROUND_A_MESSAGE for _, content in messages)
+
+
+def as_plain_text(messages: Sequence[Message]) -> str:
+    """What a model with no chat template is given to continue."""
+    return "".join(f"{message.content}\n\n" for message in messages)

@@ -17,7 +17,7 @@ from typing import Any
 import psutil
 
 from porter.llm.models.errors import ModelError, TooLong
-from porter.llm.models.exchange import Message, Reply, Sampling
+from porter.llm.models.exchange import Message, Reply, Sampling, as_plain_text
 
 _PACKAGES = ("torch", "transformers", "accelerate", "jinja2")
 _CASS_OWNER = "ahmedheakl"
@@ -93,7 +93,7 @@ class LocalModel:
             if tokenizer.chat_template:
                 text = self._apply_template(messages)
             else:
-                text = "".join(f"{message.content}\n\n" for message in messages)
+                text = as_plain_text(messages)
             encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, truncation=False)
         return list(encoded["input_ids"])
 
