@@ -1,0 +1,1 @@
+"""New CUDA kernels, from seeded families or from a model."""
