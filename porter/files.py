@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import io
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +23,22 @@ def read_text(path: Path) -> str:
     if b"\0" in content:
         raise PorterError(f"{path}: not a text file (save it as UTF-8)")
     return content.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
+
+
+def read_lines(path: Path, longest: int) -> Iterator[str | None]:
+    """As `read_text` has them, one at a time. None stands for a line that is longer than `longest`."""
+    try:
+        with path.open("rb") as file:
+            is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding, errors = ("utf-16", "replace") if is_wide else ("utf-8-sig", "surrogateescape")
+            text = io.TextIOWrapper(file, encoding, errors)
+            while line := text.readline(longest):
+                is_whole = len(line) < longest
+                while len(line) == longest and not line.endswith("\n"):
+                    line = text.readline(longest)
+                yield line if is_whole else None
+    except OSError as error:
+        raise PorterError(f"{path}: {error.strerror}") from error
 
 
 def stage(path: Path, content: bytes) -> Path:

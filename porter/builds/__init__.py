@@ -38,12 +38,7 @@ def find_programs(
 ) -> Build:
     """Describe `path`, adding the user's own include folders and macros to every unit."""
     is_folder = _is_folder(path)
-    for folder in include_dirs:
-        if not os.path.isdir(folder):
-            raise PorterError(f"{folder}: no such include folder")
-    for define in defines:
-        if not _DEFINE.fullmatch(define):
-            raise PorterError(f"-D {define!r}: a macro is given as NAME or NAME=VALUE")
+    require_flags(include_dirs, defines)
     place = path.resolve() if is_folder else path.parent.resolve() / path.name
     if dialect in ("opencl", "metal", "cpu"):
         from porter.builds import kernel_files
@@ -70,6 +65,15 @@ def find_programs(
 
     programs = [program._replace(units=tuple(map(completed, program.units))) for program in build.programs]
     return build._replace(programs=_with_distinct_names(programs))
+
+
+def require_flags(include_dirs: Sequence[Path], defines: Sequence[str]) -> None:
+    for folder in include_dirs:
+        if not os.path.isdir(folder):
+            raise PorterError(f"{folder}: no such include folder")
+    for define in defines:
+        if not _DEFINE.fullmatch(define):
+            raise PorterError(f"-D {define!r}: a macro is given as NAME or NAME=VALUE")
 
 
 def _is_folder(path: Path) -> bool:

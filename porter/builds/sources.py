@@ -79,7 +79,7 @@ def _defines_main(text: bytes) -> bool:
     return any(_in_code(_MAIN, text))
 
 
-def _has_device_code(path: Path) -> bool:
+def has_device_code(path: Path) -> bool:
     return any(_in_code(_DEVICE_CODE, _searchable(path)))
 
 
@@ -99,10 +99,10 @@ def macro_name(define: str) -> str:
 
 def guess_language(path: Path, dialect: SourceDialect) -> Language:
     if path.suffix == ".c":
-        return dialect if _has_device_code(path) else "c"
+        return dialect if has_device_code(path) else "c"
     if dialect == "hip" or path.suffix not in UNIT_SUFFIXES - {".cu", ".hip"}:
         return dialect
-    return "cuda" if _has_device_code(path) else "c++"
+    return "cuda" if has_device_code(path) else "c++"
 
 
 def are_plainly_cuda(units: Sequence[Path]) -> bool:

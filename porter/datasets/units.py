@@ -18,6 +18,7 @@ class Origin:
     url: str | None = None
     revision: str | None = None
     licence: str | None = None
+    generator: str | None = None  # the model that wrote it
 
 
 @dataclass(frozen=True)

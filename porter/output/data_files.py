@@ -39,14 +39,19 @@ def collect(
     return copies, notes
 
 
+def names_in(source: bytes) -> list[str]:
+    """The string literals that look like relative paths of data files."""
+    names = map(os.fsdecode, dict.fromkeys(_FILE_NAME.findall(source)))
+    return [name for name in names if not name.endswith(_CODE_SUFFIXES)]
+
+
 def _named_files(originals: Sequence[Program], port: Port) -> Iterator[tuple[Path, PurePosixPath]]:
     ported_roots = {program.name: program.root.as_posix() for program in port.programs}
     roots = {
         program.root: ported_roots[program.name] for program in originals if program.name in ported_roots
     }
     for file in port.files if roots else ():
-        names = [os.fsdecode(name) for name in dict.fromkeys(_FILE_NAME.findall(file.content))]
-        names = [name for name in names if not name.endswith(_CODE_SUFFIXES)]
+        names = names_in(file.content)
         if not names or file.source is None:
             continue
         for root in [parent for parent in file.source.parents if parent in roots] or roots:

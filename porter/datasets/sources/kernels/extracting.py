@@ -1,0 +1,125 @@
+"""The kernels of one program, each with its text and its launch spec."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from porter.datasets.sources import specs
+from porter.datasets.sources.kernels import launches
+from porter.datasets.sources.kernels.flattening import flatten
+from porter.datasets.sources.kernels.outline import Declaration, Outline
+from porter.datasets.sources.kernels.slicing import Slicer
+from porter.datasets.sources.kernels.values import Values
+from porter.datasets.units import Origin, Unit, Unusable
+from porter.errors import PorterError
+from porter.frontends.code import Code
+from porter.frontends.tree import File
+from porter.source import Source
+
+_LARGEST_KERNEL = 1 << 20
+
+
+class Kernel(NamedTuple):
+    name: str
+    paths: list[str]  # the files that it was made of, its own first
+    text: str = ""
+    spec: str | None = None
+    obstacle: tuple[str, str] | None = None  # its cause and detail
+
+    def as_unit(self, origin: Origin, group: str) -> Unit | Unusable:
+        if self.obstacle:
+            return Unusable(self.name, origin, *self.obstacle)
+        file = file_name(self.name.rpartition("::")[2])
+        return Unit("kernel", self.name, {file: self.text}, (file,), origin, group, self.spec)
+
+
+class Compiled:
+    """A translation unit, after its forced includes. Raises PorterError if it can't be read."""
+
+    def __init__(self, files: Sequence[File], defines: Sequence[str] = ()) -> None:
+        self.file = files[-1]
+        try:
+            self.outline = Outline(flatten(files, defines))
+        except RecursionError:
+            raise PorterError("its macros or namespaces nest too deeply") from None
+        self.kernels = [one for one in self.outline.declarations if one.is_kernel]
+        mains = self.outline.declaring.get("main", ())
+        self.has_main = any(one.body is not None and one.qualified_name == "main" for one in mains)
+        self._is_one_file = not defines and len(files) == 1 and not any(self.file.included())
+
+    @property
+    def is_lone_kernel(self) -> bool:
+        """Whether the file is what extraction would make of it, but for its author's taste."""
+        code = self.file.code
+        return (
+            self._is_one_file
+            and len(self.kernels) == 1
+            and "main" not in code.words
+            and not re.search(r"<<\s*<", code.text)
+            and not any(include.quoted for include in self.file.includes)
+        )
+
+
+def file_name(name: str) -> str:
+    """One that stays in its folder, whatever `name` is."""
+    return (re.sub(r"\W", "_", name.removesuffix(".cu"), flags=re.ASCII)[:60] or "source") + ".cu"
+
+
+def as_utf8(path: Path, content: bytes) -> Code:
+    """In the one form that a dataset holds: UTF-8, with `\\n` at the ends of lines."""
+    source = Source(path, content)
+    text = re.sub(r"\r\n?", "\n", source.decode(source.text.rstrip("\0")))
+    return Code(Source(path, text.encode()))
+
+
+def text_of(file: File) -> str:
+    return file.code.source.decode(file.code.source.text)
+
+
+def extract(units: Sequence[Compiled], given: specs.Tables, arguments: Sequence[str]) -> Iterator[Kernel]:
+    """`given` is the user's spec, and `arguments` are the program's."""
+    hosts = {unit: Values(unit.outline, arguments) for unit in units}
+    seen: set[tuple[str, str]] = set()
+    for unit in (unit for unit in units if unit.kernels):
+        slicer = Slicer(unit.outline)
+        own_first = sorted(hosts.values(), key=lambda values: values is not hosts[unit])
+        for declaration in unit.kernels:
+            kernel = _extract(unit, slicer, declaration, given, own_first)
+            if (kernel.name, kernel.text) not in seen:  # a header may be in several units
+                seen.add((kernel.name, kernel.text))
+                yield kernel
+
+
+def _extract(
+    unit: Compiled, slicer: Slicer, kernel: Declaration, given: specs.Tables, hosts: Sequence[Values]
+) -> Kernel:
+    outline = unit.outline
+    name = kernel.qualified_name.encode("latin-1").decode(errors="replace")
+    table = specs.table_for(given, name)
+    if unit.is_lone_kernel:
+        return Kernel(
+            name, [unit.file.path], text_of(unit.file), specs.written(name, table) if table else None
+        )
+    paths = [outline.flattened.path_at(outline.span(kernel.tokens).start) or unit.file.path]
+    if kernel.template is not None and not kernel.template:
+        return Kernel(name, paths, obstacle=("the kernel is an explicit specialisation", ""))
+    inferred = launches.launch_spec(outline, kernel, hosts)
+    table = (
+        inferred
+        if table is None
+        else {key: inferred[key] for key in inferred.keys() & {"template"}} | {**table}
+    )
+    template = table.get("template", [])
+    listed = template if isinstance(template, list) else [template]
+    words = [str(one).lower() if isinstance(one, bool) else str(one) for one in listed]
+    cut = slicer.slice(kernel, words, launches.instantiation(outline, kernel, words))
+    if cut.other_kernels:
+        return Kernel(
+            name, paths, obstacle=("the kernel can't be parted from others", ", ".join(cut.other_kernels))
+        )
+    if len(cut.text) > _LARGEST_KERNEL:
+        return Kernel(name, paths, obstacle=("the kernel is too large", f"{len(cut.text):,} characters"))
+    return Kernel(name, cut.paths or paths, cut.text, specs.written(name, table) if table else None)
