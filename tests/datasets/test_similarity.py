@@ -105,6 +105,11 @@ def test_kernels_that_compute_different_things_stay_apart():
         assert names.setdefault(computation(edited(*changes)), name) == name
 
 
+def test_device_variables_in_capitals_are_no_constants():
+    text = "__constant__ float A, B; __global__ void k(float* x) { *x = A %s B; }"
+    assert computation(text % "+") != computation(text % "*")
+
+
 def test_a_functor_counts_though_the_kernel_never_names_it():
     text = """
         struct Op { __device__ float operator()(float a, float b) const { return a %s b; } };

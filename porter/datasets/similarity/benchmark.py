@@ -52,9 +52,11 @@ class Benchmark:
     def close(self) -> None:
         self._relatives.close()
 
-    def likeness(self, found: Fingerprint) -> str | None:
-        """What the benchmark has that is like a part of `found`."""
-        parts = found.parts if self.identity else ()
+    def likeness(self, unit: Unit, found: Fingerprint) -> str | None:
+        """What the benchmark has that is like a part of the unit, even one that an #if leaves out."""
+        if not self.identity:
+            return None
+        parts = found.parts + fingerprint(unit.files, unit.compiled, unit.defines, every_branch=True).parts
         like = min((relative for part in parts for relative in self._relatives.of(part)), default=None)
         return like and (f"`{like[1]}` in {like[0]}" if like[1] else like[0])
 

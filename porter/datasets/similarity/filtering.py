@@ -61,7 +61,7 @@ class Filter:
                 self._units.execute("UPDATE units SET is_met = 1 WHERE id = ?", (identity,))
                 return Dropped("duplicate", f"the same as {label}") if is_met else None
             found = _fingerprint(unit)
-            if self._benchmark and (like := self._benchmark.likeness(found)):
+            if self._benchmark and (like := self._benchmark.likeness(unit, found)):
                 return Dropped("excluded", f"like {like}")
             # Those met in this run come first, so that a resumed build gives the same cause too.
             dropped = self._clash(unit, found, is_met=True) or self._clash(unit, found, is_met=False)

@@ -39,6 +39,7 @@ class Outline:
         self.functions: list[Function] = []
         self.constants: set[str] = set()
         self.types: set[str] = set()
+        self.variables: set[str] = set()  # in the device's memory, or fields
         for words in files:
             self._read(words)
         self.named: dict[str, list[Function]] = defaultdict(list)
@@ -102,7 +103,9 @@ class Outline:
             self.types.update(name for word, name in pairwise(parameters) if word in "<," and is_name(name))
         elif head[:1] == ["typedef"] or (head[:1] == ["using"] and "=" in head):
             self.types.update(filter(is_name, [head[-1] if head[0] == "typedef" else head[1]]))
-        elif not in_record and "(" not in head[:3] and _CUDA_KEYWORDS.isdisjoint(head):
+        elif in_record or not _CUDA_KEYWORDS.isdisjoint(head):
+            self.variables.update(head if "(" not in head else ())
+        elif "(" not in head[:3]:
             self.constants.update(name for name, word in pairwise(head) if word == "=")
 
 

@@ -375,7 +375,7 @@ class Tree:
                 return Node(name)
             if name in self._outline.named:
                 return Node(OWN_CALL + name)
-            if name in self._constants or name.isupper():
+            if name in self._constants or (name.isupper() and name not in self._outline.variables):
                 return CONSTANT
             variable = self._outer.setdefault(name, Variable())
         return Node(str(variable.changes), variable=variable)

@@ -10,7 +10,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from porter.datasets.rows import SPLITS, TIERS, Split, Tier
+from porter.datasets.rows import SPLITS, TIERS, Split, Tier, digest
 from porter.datasets.store.columns import FORMAT_VERSION
 from porter.datasets.store.shards import require_version
 from porter.errors import PorterError
@@ -43,15 +43,20 @@ def configurations(folder: Path) -> bytes:
     """Only the splits that have rows, since `datasets` refuses an empty one. JSON is YAML too."""
     listed = []
     for tier in TIERS:
-        files = [
-            {"split": split, "path": _pattern(tier, split)}
-            for split in SPLITS
-            if shards_of(folder, tier, split)
-        ]
+        found = {split: paths for split in SPLITS if (paths := shards_of(folder, tier, split))}
         if tier == "verified":  # with no pairs, loading must fail and not fall back on the rejects
-            files = files or [{"split": "train", "path": _pattern(tier, "train")}]
-        if files:
-            listed.append({"config_name": _CONFIGURATION_NAMES[tier], "data_files": files})
+            found = found or {"train": []}
+        # `datasets` keys its cache by this text and the folder's name, so the text must change with the rows.
+        states = (path.stat() for paths in found.values() for path in paths)
+        state = digest([(state.st_size, state.st_mtime_ns) for state in states])
+        if found:
+            listed.append(
+                {
+                    "config_name": _CONFIGURATION_NAMES[tier],
+                    "description": f"porter's {tier} rows, in state {state}",
+                    "data_files": [{"split": split, "path": _pattern(tier, split)} for split in found],
+                }
+            )
     return _json({"configs": listed})
 
 

@@ -106,6 +106,7 @@ class Store(Dataset):
 
         with durable.explained(self.folder):
             durable.replace_files(self.folder, changed())
+            self._describe()
 
     def _placed(self, row: Row) -> Row:
         """A unit stays in the group that it first came in, so that its other targets can't change split."""
