@@ -154,10 +154,13 @@ def translate_programs(
     *,
     force: bool = False,
     scope: Scope = WHOLE_PROGRAM,
+    revise: Reviser | None = None,
 ) -> Translation:
     """For a check, which builds from the manifest: the input's own build files are left aside."""
     codebase = Codebase(path, programs, _folders_to_leave_out(path, output))
     ported = codebase.port(target, scope, with_build=False)
+    if revise:
+        ported = revise(codebase, ported, target, scope)
     return _as_folder(codebase, ported, target, scope, output, force=force, is_for_keeps=False)
 
 

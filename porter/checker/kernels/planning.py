@@ -19,7 +19,7 @@ from porter.checker.kernels.fitting import Fit
 from porter.checker.kernels.recipes import Subject
 from porter.checker.kernels.signatures import Kernel, find_kernels
 from porter.checker.kernels.spec import ONLY_KERNEL, KernelSpec, Place, Spec, load
-from porter.checker.kernels.surveying import Obstacle, Surveyor
+from porter.checker.kernels.surveying import Obstacle, Surveying, Surveyor
 from porter.checker.kernels.wrapping import Entry, Harness, harness_of, wrap
 from porter.checker.options import Options, Trial
 from porter.checker.running import runner_for, scratch_folder
@@ -88,12 +88,17 @@ def initial_spec(original: Program, options: Options | None = None) -> str:
 class Planner:
     """Its constructor and `start` raise Obstacle for what stops all kernels."""
 
-    def __init__(self, program: Program, spec: Spec | None, options: Options) -> None:
+    def __init__(
+        self, program: Program, spec: Spec | None, options: Options, found: Sequence[Kernel] | None = None
+    ) -> None:
+        """`found` are the program's kernels, if they are known."""
+        self._first_number = 0
         self._program = program
         self._options = options
         try:
-            self._executor: Executor = executors.choose(dialect_of(program), "cpu")[0]
-            found = find_kernels(program, dialect_of(program))
+            if found is None:
+                self._executor: Executor = executors.choose(dialect_of(program), "cpu")[0]
+                found = find_kernels(program, dialect_of(program))
         except NoExecutor as lack:
             raise Obstacle(*lack.args) from lack
         except BuildError as error:
@@ -130,8 +135,9 @@ class Planner:
         self._harness = harness_of([*self._entries.values()])
         quiet = Options(limits=self._options.limits)
         with runner_for(wrapped, quiet) as runner:
-            self._surveyor = Surveyor(runner, self._executor, built, folder)
-            self._described = self._surveyor.describe()
+            surveyor = Surveyor(runner, self._executor, built, folder)
+            self._surveyor: Surveying = surveyor
+            self._described = surveyor.describe()
             yield self
 
     def choose(self, kernel: Kernel) -> Choice | Obstacle:
@@ -146,7 +152,7 @@ class Planner:
             raise self._obstacles[kernel]
         if self._options.progress:
             self._options.progress(f"finding a launch for {kernel.label}")
-        entry, number = self._entries[kernel], [*self._entries].index(kernel)
+        entry, number = self._entries[kernel], self._first_number + [*self._entries].index(kernel)
         given, place = self._spec_of(kernel)
         given = replace(given, frees_sizes=self._options.frees_sizes)
         bound = parameters.bind(kernel, self._described[number], given, place)

@@ -127,7 +127,7 @@ class Recipe:
             element,
             count,
             ((low, high), indices if is_mixed_guess else (math.ceil(low), max(math.ceil(low), high))),
-            (2 * self.seed + round_, parameter.name),
+            (2 * (self.seed + (self.spec.seed or 0)) + round_, parameter.name),
             special=self.special if self.takes_special(parameter) else None,
             is_sorted=argument.sorted,
         )

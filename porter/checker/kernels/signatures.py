@@ -116,23 +116,32 @@ class Kernel:
 
 def find_kernels(program: Program, dialect: Dialect) -> list[Kernel]:
     """Raises BuildError. Overloads are listed one by one, and specialisations not at all."""
+    units = (unit for unit in program.units if unit.language in ("cuda", "hip"))
+    return [kernel for unit in units for kernel in kernels_among(_parse(program, unit, dialect), unit)]
+
+
+def namespaces(program: Program) -> dict[str, list[Declaration]]:
+    """What each outermost namespace of its first unit holds. Raises BuildError."""
+    declarations = _parse(program, program.units[0], dialect_of(program))
+    return {one.head[-1].text: one.members for one in declarations if one.kind == "scope" and one.head}
+
+
+def kernels_among(declarations: Sequence[Declaration], unit: Unit) -> list[Kernel]:
     kernels = []
-    for unit in program.units:
-        declarations = _parse(program, unit, dialect) if unit.language in ("cuda", "hip") else []
-        prototyped = {one.name for one in walk(declarations) if one.says("__global__")}
-        for scope, one in with_scopes(declarations):
-            if one.kind != "function" or texts(one.head[:3]) == ["template", "<", ">"]:
-                continue
-            same_name = (other for other in walk(declarations) if other.says("__global__"))
-            if one.says("__global__") or (
-                one.name in prototyped
-                and any(
-                    (other.name, texts(other.parameters)) == (one.name, texts(one.parameters))
-                    for other in same_name
-                    if other.parameters_at is not None
-                )
-            ):
-                kernels.append(Kernel(unit, scope, one, declarations))
+    prototyped = {one.name for one in walk(declarations) if one.says("__global__")}
+    for scope, one in with_scopes(declarations):
+        if one.kind != "function" or texts(one.head[:3]) == ["template", "<", ">"]:
+            continue
+        same_name = (other for other in walk(declarations) if other.says("__global__"))
+        if one.says("__global__") or (
+            one.name in prototyped
+            and any(
+                (other.name, texts(other.parameters)) == (one.name, texts(one.parameters))
+                for other in same_name
+                if other.parameters_at is not None
+            )
+        ):
+            kernels.append(Kernel(unit, scope, one, declarations))
     return kernels
 
 

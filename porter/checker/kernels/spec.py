@@ -98,6 +98,7 @@ class KernelSpec:
     variables: Mapping[str, Argument] = field(default_factory=dict)
     tolerance: Mapping[str, float] = field(default_factory=dict)
     reference: ReferenceSpec = ReferenceSpec()
+    seed: int | None = field(default=None, compare=False)  # of the random values
     frees_sizes: bool = field(default=False, compare=False)  # from the values that a launch in the file gives
 
 
@@ -144,14 +145,21 @@ def load(path: Path) -> Spec:
         if len(content) > _LARGEST_FILE:
             raise PorterError(f"{path}: this is too large for a launch spec; put data in .npy files")
         is_wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell saves it
-        document = tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"))
+        text = content.decode("utf-16" if is_wide else "utf-8-sig")
     except OSError as error:
         raise PorterError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise PorterError(f"{path}: this is not UTF-8 text; save it as that") from error
+    return parse(text, str(path), path.parent)
+
+
+def parse(text: str, origin: str, folder: Path | None = None) -> Spec:
+    """Only a spec that lies in a `folder` may name files."""
+    try:
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise PorterError(f"{path}: this is not valid TOML: {error}") from error
-    top = Place(str(path))
+        raise PorterError(f"{origin}: this is not valid TOML: {error}") from error
+    top = Place(origin)
     version = document.get("version")
     if type(version) is not int or version != VERSION:
         found = "it is missing" if version is None else f"this porter can't read version {version!r}"
@@ -160,8 +168,8 @@ def load(path: Path) -> Spec:
     tables = _table(document.get("kernels", {}), top / "kernels")
     if not tables or ONLY_KERNEL in tables:
         (top / "kernels").refuse("name at least one kernel, as in [kernels.NAME]")
-    kernels = {name: kernel_from(one, top / "kernels" / name, path.parent) for name, one in tables.items()}
-    return Spec(str(path), kernels)
+    kernels = {name: kernel_from(one, top / "kernels" / name, folder) for name, one in tables.items()}
+    return Spec(origin, kernels)
 
 
 def load_all(paths: Sequence[Path]) -> Spec:
@@ -175,7 +183,7 @@ def load_all(paths: Sequence[Path]) -> Spec:
     return Spec(str(paths[0]), kernels, origins)
 
 
-def kernel_from(given: object, place: Place, folder: Path) -> KernelSpec:
+def kernel_from(given: object, place: Place, folder: Path | None) -> KernelSpec:
     """From a kernel's table. An argument may also be a NumPy array."""
     table = _table(_plain(given, place), place)
     place.refuse_unknown(table, list(KernelSpec.__dataclass_fields__))
@@ -191,7 +199,9 @@ def kernel_from(given: object, place: Place, folder: Path) -> KernelSpec:
     for name in sizes:
         if not name.isidentifier():
             (place / "sizes" / name).refuse("a size's name must be an identifier")
-    shared = table.get("shared_bytes")
+    shared, seed = table.get("shared_bytes"), table.get("seed")
+    if seed is not None and (type(seed) is not int or seed < 0):
+        (place / "seed").refuse(f"expected a whole number of 0 or more, not {seed!r}")
     return KernelSpec(
         _template(table["template"], place / "template") if "template" in table else None,
         _extents(table["grid"], place / "grid", most=3) if "grid" in table else None,
@@ -202,6 +212,7 @@ def kernel_from(given: object, place: Place, folder: Path) -> KernelSpec:
         {name: _argument(one, place / "variables" / name, folder) for name, one in variables.items()},
         tolerance,
         _reference(table.get("reference", {}), place / "reference"),
+        seed,
     )
 
 
@@ -277,7 +288,7 @@ def _size(given: object, place: Place) -> Size:
     return size
 
 
-def _argument(given: object, place: Place, folder: Path) -> Argument:
+def _argument(given: object, place: Place, folder: Path | None) -> Argument:
     if isinstance(given, np.ndarray | np.void):
         return Argument(array=_checked_array(np.asarray(given), place))
     if not isinstance(given, dict):
@@ -309,7 +320,9 @@ def _argument(given: object, place: Place, folder: Path) -> Argument:
     )
 
 
-def _array(name: object, place: Place, folder: Path) -> NDArray[Any]:
+def _array(name: object, place: Place, folder: Path | None) -> NDArray[Any]:
+    if folder is None:
+        place.refuse("this spec has no folder for files; give a `value` or a `range`")
     if not isinstance(name, str):
         place.refuse(f"expected the name of a .npy file, not {name!r}")
     try:

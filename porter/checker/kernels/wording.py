@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Collection, Iterator, Sequence
 
 from porter.checker.kernels import contents, fitting
@@ -128,20 +129,20 @@ def _section(choice: Choice) -> Iterator[str]:
     yield from (f"# Note: {note}." for note in shortfalls(choice))
     yield f"[{table}]"
     if subject.template is not None:
-        yield f"template = {_toml(subject.template)}"
+        yield f"template = {as_toml(subject.template)}"
     stated = spec.grid if fit.recipe.grid == fit.case.grid else None  # the host's may have been shrunk
     if stated or not spec.sizes:
-        yield f"grid = {_toml(stated or fitting.trimmed(fit.case.grid))}"
+        yield f"grid = {as_toml(stated or fitting.trimmed(fit.case.grid))}"
     else:
-        yield f"# grid = {_toml(fitting.trimmed(fit.case.grid))}  # left out, it is found for each size"
-    yield f"block = {_toml(spec.block)}"
-    yield f"shared_bytes = {_toml(spec.shared_bytes)}"
+        yield f"# grid = {as_toml(fitting.trimmed(fit.case.grid))}  # left out, it is found for each size"
+    yield f"block = {as_toml(spec.block)}"
+    yield f"shared_bytes = {as_toml(spec.shared_bytes)}"
     yield "# tolerance = { float32 = 1e-4 }"
     if spec.sizes:
         yield f"\n[{table}.sizes]"
     for name, size in spec.sizes.items():
         table_of_size = {"value": size.value, "multiple_of": size.multiple_of}
-        yield f"{as_key(name)} = {_toml(size.value if size.multiple_of == 1 else table_of_size)}"
+        yield f"{as_key(name)} = {as_toml(size.value if size.multiple_of == 1 else table_of_size)}"
     for title, is_variable in (("arguments", False), ("variables", True)):
         group = [one for one in subject.parameters if (one.kind == "variable") == is_variable]
         yield from [f"\n[{table}.{title}]"] * bool(group)
@@ -154,7 +155,7 @@ def _argument_line(fit: Fit, parameter: Parameter, argument: Argument) -> str:
         return f"# {key} = 0  # left out, it has the source's value"
     value = argument.value and (argument.value if len(argument.value) > 1 else argument.value[0])
     if parameter.kind == "value":
-        return f"{key} = {_toml(bool(value) if parameter.sort == 'bool' else value)}"
+        return f"{key} = {as_toml(bool(value) if parameter.sort == 'bool' else value)}"
     table: dict[str, object] = {}
     remark = ""
     if len(element.fields) == 1:
@@ -179,7 +180,7 @@ def _argument_line(fit: Fit, parameter: Parameter, argument: Argument) -> str:
             table |= {"range": argument.range, "special_values": special}
         table |= {"value": value} if argument.value else {}
         table |= {"sorted": True} if argument.sorted else {}
-    return f"{key} = {_toml(table)}{remark}"
+    return f"{key} = {as_toml(table)}{remark}"
 
 
 def _blank_section(kernel: Kernel, obstacle: Obstacle) -> Iterator[str]:
@@ -187,7 +188,7 @@ def _blank_section(kernel: Kernel, obstacle: Obstacle) -> Iterator[str]:
     yield from (f"# {line}" for line in f"To settle: {obstacle.cause}: {obstacle.detail}".splitlines())
     yield f"[{table}]"
     if kernel.template_parameters is not None:
-        yield f"# template = {_toml([one.name for one in kernel.template_parameters])}"
+        yield f"# template = {as_toml([one.name for one in kernel.template_parameters])}"
     yield from ("# grid = [1]", "# block = [256]", "# shared_bytes = 0", f"\n[{table}.arguments]")
     yield from (f"# {as_key(name)} =" for name in kernel.parameters)
 
@@ -206,7 +207,9 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def _toml(value: object) -> str:
+def as_toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(one)}" for key, one in value.items()) + " }"
-    return json.dumps(value)
+        return "{ " + ", ".join(f"{key} = {as_toml(one)}" for key, one in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else json.dumps(value)

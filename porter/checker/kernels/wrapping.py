@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from porter.checker import opencl
 from porter.checker.building import Dialect
 from porter.checker.compiler import EMULATOR, BuildError
 from porter.checker.kernels import described
+from porter.checker.kernels.enclosing import NAMESPACE
 from porter.checker.kernels.signatures import find_kernels
 from porter.checker.kernels.spec import is_template_argument
 from porter.errors import PorterError
@@ -54,8 +55,8 @@ def harness_of(entries: Sequence[Entry]) -> Harness:
     return {"version": _VERSION, "kernels": kernels}
 
 
-def wrap(program: Program, harness: Harness, scratch: Path) -> Program:
-    """Raises PorterError if `harness`, which may come from a record, is damaged."""
+def wrap(program: Program, harness: Harness, scratch: Path, first: int = 0) -> Program:
+    """Its kernels are numbered from `first`. Raises PorterError if `harness`, as from a record, is damaged."""
     entries = _entries(harness)
     folder = _new_folder(scratch)
     homes = _homes(program, entries)
@@ -64,23 +65,44 @@ def wrap(program: Program, harness: Harness, scratch: Path) -> Program:
     for unit in program.units:
         if unit in hosts:
             number = hosts.index(unit)
-            offered = [(at, entry) for at, entry in enumerate(entries) if homes[at] == unit]
-            path = folder / f"{_STEM}{number}{_SUFFIXES.get(unit.language, '.cu')}"
-            path.write_text(_wrapper(unit, number, offered, len(hosts)), errors="surrogateescape")
-            units.append(unit._replace(path=path, include_dirs=(*unit.include_dirs, _INCLUDE)))
+            offers = [_offer(first + at, entry) for at, entry in enumerate(entries) if homes[at] == unit]
+            units.append(_written(_wrapper(unit, number, offers, len(hosts)), unit, number, folder))
         else:
             units.append(unit._replace(defines=(*unit.defines, "main=porter_unused_main")))
     return program._replace(root=folder / "run", units=tuple(units))
 
 
-def runnable(program: Program, harness: Harness, scratch: Path) -> Program:
+def wrap_enclosed(program: Program, entries: Mapping[int, Entry], scratch: Path) -> Program:
+    """For what `enclosing.joined` makes. A kernel is named in its namespace, as its template arguments need."""
+    folder, unit = _new_folder(scratch), program.units[0]
+    functions = [
+        f"namespace {NAMESPACE}{number} {{ inline void porter_offer(porter_harness::Session& porter_session) "
+        f"{{ {_offer(number, entry, f'{NAMESPACE}{number}::')} }} }}"
+        for number, entry in entries.items()
+    ]
+    offers = [f"{NAMESPACE}{number}::porter_offer(porter_session);" for number in entries]
+    wrapped = _written(_wrapper(unit, 0, offers, 1, functions), unit, 0, folder)
+    return program._replace(root=folder / "run", units=(wrapped,))
+
+
+def runnable(program: Program, harness: Harness, scratch: Path, first: int = 0) -> Program:
     """OpenCL's kernels are launched as they are, and others through a harness."""
     if described.kernels_of(program):
-        return described.wrap(
-            program, [entry.expression for entry in _entries(harness)], _new_folder(scratch)
-        )
+        expressions = [""] * first + [entry.expression for entry in _entries(harness)]
+        return described.wrap(program, expressions, _new_folder(scratch))
     kernels = opencl.kernels_of(program)
-    return kernels if kernels.units else wrap(program, harness, scratch)
+    return kernels if kernels.units else wrap(program, harness, scratch, first)
+
+
+def _offer(number: int, entry: Entry, scope: str = "") -> str:
+    given = str(number), f"&::{scope}{entry.expression}", *entry.variables
+    return f"porter_session.offer({', '.join(given)});"
+
+
+def _written(wrapper: str, unit: Unit, number: int, folder: Path) -> Unit:
+    path = folder / f"{_STEM}{number}{_SUFFIXES.get(unit.language, '.cu')}"
+    path.write_text(wrapper, errors="surrogateescape")
+    return unit._replace(path=path, include_dirs=(*unit.include_dirs, _INCLUDE))
 
 
 def _new_folder(scratch: Path) -> Path:
@@ -116,7 +138,9 @@ def _home_of_launcher(entry: Entry, units: Sequence[Unit]) -> Unit:
     return next(homes, units[0]) if len(units) > 1 else units[0]
 
 
-def _wrapper(unit: Unit, number: int, offered: Sequence[tuple[int, Entry]], unit_count: int) -> str:
+def _wrapper(
+    unit: Unit, number: int, offers: Sequence[str], unit_count: int, functions: Sequence[str] = ()
+) -> str:
     if re.search(r'["\n]', str(unit.path)):
         raise PorterError(f"{unit.path}: a path with a quote or a line break can't be included; rename it")
     signature = "void porter_offer_{}(porter_harness::Session& porter_session)"
@@ -133,11 +157,9 @@ def _wrapper(unit: Unit, number: int, offered: Sequence[tuple[int, Entry]], unit
         "#ifndef __CUDACC_RTC__",
         *[f"#define PORTER_HARNESS_{unit.language.upper()}"] * (unit.language in _SUFFIXES),
         *_shielded("harness.h"),
+        *functions,
         signature.format(number) + " {",
-        *(
-            f"    porter_session.offer({', '.join((str(at), '&::' + one.expression, *one.variables))});"
-            for at, one in offered
-        ),
+        *(f"    {offer}" for offer in offers),
         "}",
     ]
     if number == 0:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from porter.api import inputs
 from porter.checker.kernels import spec as launch_spec
 from porter.datasets.assembly.options import Options
+from porter.datasets import texts
 from porter.datasets.rows import Assembly, Row
 from porter.errors import PorterError
 from porter.program import Unit
@@ -43,7 +44,7 @@ def why_unable(options: Options, target: str) -> str | None:
 
 
 def add(row: Row, options: Options) -> Row:
-    """Only a verified pair gets listings. Raises PorterError if the machine, and not the source, is at fault."""
+    """Only a verified pair gets listings. Raises PorterError if the machine is at fault."""
     if row.tier != "verified":
         return row
     found = _of_original(_Original(row), options)
@@ -70,21 +71,18 @@ def _of_original(original: _Original, options: Options) -> tuple[Assembly, ...]:
     row = original.row
     found: list[Assembly] = []
     with tempfile.TemporaryDirectory(prefix="porter-asm-") as name:
-        root = _laid_out(row.cuda_files, Path(name) / "original")
-        folders = tuple(root / folder for folder in row.include_dirs)
-        units = [Unit(root / one, "cuda", folders, row.defines) for one in row.translation_units]
-        with_kernels = [unit for unit in units if unit.path.suffix == ".cu"] or units
+        root = Path(name).resolve() / "original"
+        units = [unit for unit in texts.original_in(root, row.unit).units if unit.language == "cuda"]
         for architecture in options.nvidia:
             compiled = partial(_for_nvidia, architecture=architecture, flags=options.nvcc_flags)
-            found += _listed(row, "original", root, with_kernels, architecture, compiled)
+            found += _listed(row, "original", root, units, architecture, compiled)
     return tuple(found)
 
 
 def _of_port(row: Row, options: Options) -> Iterator[Assembly]:
     with tempfile.TemporaryDirectory(prefix="porter-asm-") as name:
-        root = _laid_out(row.port_files, Path(name) / "port")
-        folders = tuple(root / one for one in row.include_dirs if (root / one).is_dir())
-        program = inputs.Input(root, folders, row.defines).find_programs("hip").programs[0]
+        root = Path(name).resolve() / "port"
+        program = texts.port_in(root, texts.PortTexts(row.port_files, row.port_path or ""), row.unit, "hip")
         units = [unit for unit in program.units if unit.language == "hip"]
         for architecture in options.amd:
             compiled = partial(_for_amd, architecture=architecture, flags=options.hipcc_flags)
@@ -119,13 +117,13 @@ def _listed(
             Assembly, side=side, file=unit.path.relative_to(root).as_posix(), architecture=architecture
         )
         try:
-            texts = compiled(_with_instances(row, unit, root.parent) if row.kind == "kernel" else unit)
-            if row.kind == "kernel" and not _HAS_KERNEL.search(texts[languages[0]].text):
+            made = compiled(_with_instances(row, unit, root.parent) if row.kind == "kernel" else unit)
+            if row.kind == "kernel" and not _HAS_KERNEL.search(made[languages[0]].text):
                 raise Rejected("no kernel was compiled; a template needs `template` in its launch spec")
         except Rejected as error:
             yield from (listing(language=language, error=str(error)) for language in languages)
             continue
-        for language, (text, compiler, flags) in texts.items():
+        for language, (text, compiler, flags) in made.items():
             yield listing(language=language, compiler=compiler, flags=flags, label=LABEL, text=text)
 
 
@@ -133,11 +131,7 @@ def _with_instances(row: Row, unit: Unit, scratch: Path) -> Unit:
     """A template, or a static kernel, gives no code until something takes its address."""
     if not row.spec:
         return unit
-    (scratch / "spec.toml").write_text(row.spec, encoding="utf-8")
-    try:
-        kernels = launch_spec.load(scratch / "spec.toml").kernels
-    except PorterError:  # it names arrays, which lie elsewhere
-        return unit
+    kernels = launch_spec.parse(row.spec, "the spec").kernels
     names = (
         name if kernel.template is None else f"{name}<{', '.join(kernel.template)}>"
         for name, kernel in kernels.items()
@@ -145,12 +139,3 @@ def _with_instances(row: Row, unit: Unit, scratch: Path) -> Unit:
     addresses = ", ".join(f"reinterpret_cast<const void*>(&{name})" for name in names)
     (scratch / _INSTANCES).write_text(f"const void* porter_kernels[] = {{{addresses}}};\n", encoding="utf-8")
     return unit._replace(path=scratch / _INSTANCES, forced_includes=(*unit.forced_includes, unit.path))
-
-
-def _laid_out(files: Mapping[str, str], root: Path) -> Path:
-    for name, text in files.items():
-        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
-            raise PorterError(f"a row names the file {name!r}, which lies outside its folder")
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text.encode(errors="surrogateescape"))
-    return root.resolve()
