@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from porter.api.kernels import check_kernel
     from porter.api.records import Recording, check_against, record
     from porter.api.translation import Translation
+    from porter.datasets.job.building import build_dataset
+    from porter.datasets.job.summary import DatasetBuild
     from porter.engines import translate
     from porter.errors import PorterError
     from porter.reports.model import Report
@@ -20,10 +22,12 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Check",
+    "DatasetBuild",
     "PorterError",
     "Recording",
     "Report",
     "Translation",
+    "build_dataset",
     "check",
     "check_against",
     "check_commands",
@@ -35,10 +39,12 @@ __all__ = [
 
 _MODULES = {
     "Check": "porter.api.checking",
+    "DatasetBuild": "porter.datasets.job.summary",
     "PorterError": "porter.errors",
     "Recording": "porter.api.records",
     "Report": "porter.reports.model",
     "Translation": "porter.api.translation",
+    "build_dataset": "porter.datasets.job.building",
     "check": "porter.api.checking",
     "check_against": "porter.api.records",
     "check_commands": "porter.api.commands",
