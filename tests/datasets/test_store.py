@@ -157,6 +157,7 @@ def test_evidence_is_appended(tmp_path):
     with Store(built(tmp_path, map(row, range(3)))) as store:
         store.add_evidence({row(1).id: again})
         assert [row.evidence for row in store.rows()] == [(EVIDENCE,), (EVIDENCE, again), (EVIDENCE,)]
+    assert list(pandas.read_parquet(tmp_path).sort_values("name").verdict) == ["match", "mismatch", "match"]
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])

@@ -96,12 +96,7 @@ class Store(Dataset):
         def changed() -> Iterator[tuple[Path, bytes]]:
             for path in self.shards():
                 if any(row_id in evidence for (row_id,) in shards.read_columns(path, ["id"])):
-                    rows = [
-                        replace(row, evidence=(*row.evidence, evidence[row.id]))
-                        if row.id in evidence
-                        else row
-                        for row in shards.read_rows(path)
-                    ]
+                    rows = [_checked_again(row, evidence.get(row.id)) for row in shards.read_rows(path)]
                     yield path, shards.encode(to_table(rows))
 
         with durable.explained(self.folder):
@@ -157,6 +152,15 @@ class Store(Dataset):
 _FINISHED = (
     "CREATE TABLE finished (unit TEXT, target TEXT, home TEXT, PRIMARY KEY (unit, target)) WITHOUT ROWID"
 )
+
+
+def _checked_again(row: Row, evidence: Evidence | None) -> Row:
+    """A mismatch shows in `verdict`, for readers who don't look through the evidence."""
+    if evidence is None:
+        return row
+    if evidence.verdict == "mismatch":
+        row = replace(row, verdict=evidence.verdict, cause=evidence.cause)
+    return replace(row, evidence=(*row.evidence, evidence))
 
 
 def _require_empty(folder: Path) -> None:
