@@ -91,7 +91,7 @@ def amdgcn(unit: Unit, architecture: str, flags: Sequence[str]) -> Text:
 
 @cache
 def amd_compiler(architecture: str) -> Compiler:
-    """hipcc if its ROCm knows the GPU, and otherwise the clang of `porter setup asm`, with hipcc's headers."""
+    """hipcc if its ROCm knows the GPU, else the clang of `porter setup asm`, with hipcc's headers."""
     hipcc = toolchains.find_hipcc()
     if hipcc is None:
         raise PorterError("AMD's assembly needs hipcc, and none was found; run `porter setup asm`")

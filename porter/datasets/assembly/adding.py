@@ -12,8 +12,8 @@ from typing import Literal
 
 from porter.api import inputs
 from porter.checker.kernels import spec as launch_spec
-from porter.datasets.assembly.options import Options
 from porter.datasets import texts
+from porter.datasets.assembly.options import Options
 from porter.datasets.rows import Assembly, Row
 from porter.errors import PorterError
 from porter.program import Unit
