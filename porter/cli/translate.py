@@ -153,15 +153,13 @@ def run(options: Namespace) -> int:
 
 
 def _for_model(options: Namespace, stack: ExitStack, *, has_folder: bool) -> dict[str, Any]:
-    import time
-
-    from porter import cache
     from porter.cli import running
     from porter.llm.models import open_model
+    from porter.llm.revising import transcript_in_cache
 
     given = {name: value for name in _LOOP_FLAGS if (value := getattr(options, name)) is not None}
     if not has_folder and options.transcript is None:
-        given["transcript"] = cache.directory("transcripts") / f"{time.time_ns()}.json"
+        given["transcript"] = transcript_in_cache()
     checking = running.check_options(options, stack.enter_context(running.status_line()))
     return {**given, "model": open_model(model_options(options)), "checking": checking, "spec": options.spec}
 

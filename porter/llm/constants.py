@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -43,11 +42,6 @@ class Constant(NamedTuple):
             suffix = re.search(r"[uUlL]+", text[start:end])
             text = f"{text[:start]}{value}{suffix[0] if suffix else ''}{text[end:]}"
         return text
-
-    def other_values(self, chance: random.Random) -> tuple[list[int], list[int]]:
-        """Larger ones and smaller ones. The first of each is odd, and the second keeps its factors."""
-        step = chance.randrange(max(1, self.value // 8), max(2, self.value // 3))
-        return [self.value + step | 1, self.value * 2], [self.value - step - 1 | 1, self.value // 2]
 
 
 def named(texts: Iterable[str]) -> list[Constant]:

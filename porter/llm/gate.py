@@ -5,31 +5,35 @@ Nothing that happens here is told to the model, but that its answer failed.
 
 from __future__ import annotations
 
-import random
+import math
 import re
-import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
-from porter.checker import footprint
+from porter.api import specs
+from porter.checker import footprint, resizing
 from porter.checker.kernels import Spec
+from porter.checker.options import Options
 from porter.errors import PorterError
-from porter.llm import constants
+from porter.llm import constants, functions, pieces
 from porter.llm.constants import Constant
+from porter.llm.coverage import Coverage
 from porter.llm.job import KERNEL_SUFFIXES, Job, Texts, texts_of
+from porter.llm.pieces import Piece
 from porter.port import Port
 from porter.program import Program
 from porter.verdict import CheckResult
 
 _MOST_CONSTANTS = 4
 _MOST_LITERALS = 2
-_NUMERIC_ARGUMENT = re.compile(r"(|-[\w-]+=|-[A-Za-z])([1-9][0-9]{0,9})")
-
-
-def fresh_seed() -> int:
-    return 1 + secrets.randbelow(1 << 24)
+_FAR_SECONDS = 5.0  # for the original, whose work may grow much faster than its buffers
+_USUAL_ARGUMENT = 48  # for one that the program reads and wasn't given
+_ARGV = re.compile(r"\bmain\s*\([^,()]*,[^,()]*?(\w+)\s*(?:\[\s*\]\s*)?[,)]")
+_NO_SPEC = Spec("the last gate", {})
+_WATCHERS = ("races", "oclgrind", "address")
 
 
 @dataclass
@@ -58,12 +62,30 @@ class _Variant(NamedTuple):
     is_resized: bool
 
 
+class _Arguments(NamedTuple):
+    words: tuple[str, ...]
+    is_resized: bool
+
+
+@dataclass
+class _Candidate:
+    """With what it has been compared on."""
+
+    texts: Texts
+    reads_arguments: bool  # the model wrote the code that does
+    runs: list[tuple[Options, tuple[Constant, int] | None]] = field(default_factory=list)
+    has_run_alone: bool = False
+
+
 class Gate:
     def __init__(self, job: Job) -> None:
-        self.seed = fresh_seed()
+        self.seed = resizing.fresh_seed()
         self._job = job
         self._options = replace(
             job.options, seed=self.seed, same_launches=True, frees_sizes=True, thorough=False
+        )
+        self._options_alone = replace(
+            self._options, thorough=True, only_inputs=True, arguments=(), max_launches=None
         )
         self._variants: dict[Constant, list[_Variant] | None] = {}
 
@@ -71,60 +93,133 @@ class Gate:
     def constants(self) -> list[Constant]:
         return [] if self._job.is_bare else constants.named(self._job.sources.values())
 
-    def run(self, texts: Texts) -> Passage:
-        passage = Passage()
+    def run(self, answers: Mapping[Piece, str]) -> Passage:
+        job, passage = self._job, Passage()
+        replaced = (job.texts[one.file][one.start : one.end] for one in answers if job.files[one.file])
+        reads_arguments = any(self._argv in functions.words(text) for text in replaced)
+        candidate = _Candidate(pieces.spliced(job, answers), reads_arguments)
         for step in (self._with_other_constants, self._thoroughly, self._kernels_alone):
             if not passage.failure:
-                step(texts, passage)
+                step(candidate, passage)
+        if not passage.failure:
+            passage.parts += filter(None, [self._coverage(candidate, answers).shortfall()])
         return passage
 
-    def _with_other_constants(self, texts: Texts, passage: Passage) -> None:
+    def _coverage(self, candidate: _Candidate, answers: Mapping[Piece, str]) -> Coverage:
+        job, coverage = self._job, Coverage(self._job, answers)
+        if job.is_bare:
+            coverage.run_kernels(self._options, specs.choose(job.program, job.spec)[1])
+            return coverage
+        for options, change in [(self._options, None), *candidate.runs]:
+            coverage.run_program(options, change)
+        if candidate.has_run_alone:
+            coverage.run_kernels(self._options_alone, _NO_SPEC)
+        return coverage
+
+    def _with_other_constants(self, candidate: _Candidate, passage: Passage) -> None:
         """Both sides get the same edit, which reaches the host code too."""
         if self._job.is_bare:
             return
-        is_resized = self._with_other_arguments(texts, passage)
+        is_resized = self._with_other_arguments(candidate, passage)
         for constant in self.constants[:_MOST_CONSTANTS]:
-            is_resized |= not passage.failure and self._vary(constant, texts, passage)
+            is_resized |= not passage.failure and self._vary(constant, candidate, passage)
         passage.fixed += map(str, self.constants[_MOST_CONSTANTS:])
         if not is_resized:
             # An answer's own test for the size would change along with the literal, so this proves less.
             passage.fixed.append("the program's sizes, which no constant or argument sets freely")
             literals = constants.unnamed(self._job.sources.values())[:_MOST_LITERALS]
-            any(passage.failure or self._vary(constant, texts, passage) for constant in literals)
+            any(passage.failure or self._vary(constant, candidate, passage) for constant in literals)
 
-    def _with_other_arguments(self, texts: Texts, passage: Passage) -> bool:
+    def _with_other_arguments(self, candidate: _Candidate, passage: Passage) -> bool:
         """Whether the sizes of buffers changed."""
-        for arguments, is_resized in self._other_arguments:
-            label = f"the arguments `{' '.join(arguments)}`"
-            result = self._job.check(texts, replace(self._options, arguments=arguments))
+        given, others = self._job.options.arguments, self._other_arguments
+        if candidate.reads_arguments:
+            passage.fixed += [
+                f"the argument `{word}`"
+                for at, word in enumerate(given)
+                if not re.fullmatch(r"--?[A-Za-z][A-Za-z_-]*", word)
+                and all(one.words[at] == word for one in others)
+            ]
+            passage.fixed += ["the arguments that it wasn't given"] * (self._further_arguments == [])
+            others = others + (self._further_arguments or [])
+        for one in others:
+            label = f"the arguments `{' '.join(one.words)}`"
+            options = replace(self._options, arguments=one.words)
+            result = self._job.check(candidate.texts, options)
             if result.verdict != "match":
                 passage.failure = f"{result.cause}, with {label}"
-                return is_resized
+                return False
             passage.varied.append(label)
-        return any(is_resized for _, is_resized in self._other_arguments)
+            candidate.runs.append((options, None))
+        return any(one.is_resized for one in others)
 
     @cached_property
-    def _other_arguments(self) -> list[tuple[tuple[str, ...], bool]]:
-        """Each with one number larger or smaller, and whether that resizes a buffer."""
-        job, given, found = self._job, self._job.options.arguments, []
-        numbers = [(at, one) for at, text in enumerate(given) if (one := _NUMERIC_ARGUMENT.fullmatch(text))]
-        for at, number in numbers[:_MOST_CONSTANTS]:
-            for values in Constant(None, int(number[2])).other_values(random.Random(f"{self.seed} {at}")):
-                for value in (value for value in values if value > 0):
-                    arguments = (*given[:at], f"{number[1]}{value}", *given[at + 1 :])
-                    measured = footprint.measure(job.program, replace(job.options, arguments=arguments))
-                    if self._is_of_use(measured):
-                        found.append((arguments, measured.sizes != job.footprint.sizes))
-                        break
-        return found
+    def _argv(self) -> str | None:
+        found = (_ARGV.search(functions.masked(text)) for text in self._job.sources.values())
+        return next((one[1] for one in found if one), None)
 
-    def _is_of_use(self, measured: footprint.Footprint) -> bool:
-        usual = self._job.footprint
-        return measured != usual and not measured.fault and measured.strays <= usual.strays
+    @cached_property
+    def _other_arguments(self) -> list[_Arguments]:
+        """Each with one number changed. That counts even if no buffer changes, as the output may."""
+        given = self._job.options.arguments
+        return [
+            _Arguments(number.replaced(given, value), measured.sizes != self._job.footprint.sizes)
+            for number in resizing.numeric_arguments(given)[:_MOST_CONSTANTS]
+            for value, measured in self._other_values(number.value, number.at, partial(self._given, number))
+        ]
 
-    def _vary(self, constant: Constant, texts: Texts, passage: Passage) -> bool:
+    def _given(self, number: resizing.NumericArgument, value: int) -> tuple[Program, Options]:
+        options = self._job.options
+        return self._job.program, replace(options, arguments=number.replaced(options.arguments, value))
+
+    def _other_values(
+        self, usual: int, name: object, changed: Callable[[int], tuple[Program, Options]]
+    ) -> list[tuple[int, footprint.Footprint]]:
+        """A larger one, a smaller one and a far larger one, of those that the original can take."""
+
+        def first_sound(factor: float, seconds: float = math.inf) -> list[tuple[int, footprint.Footprint]]:
+            for value in resizing.near(usual, factor):
+                program, options = changed(value)
+                limits = options.limits._replace(seconds=min(seconds, options.limits.seconds))
+                measured = footprint.measure(program, replace(options, limits=limits))
+                if self._is_sound(measured):
+                    return [(value, measured)]
+                if "time limit" in (measured.fault or ""):
+                    break
+            return []
+
+        larger, smaller = resizing.draw_factors(self.seed, name)
+        found = first_sound(larger) + first_sound(smaller)
+        far = found and resizing.far_factor(usual, self._job.footprint.sizes, found[0][0], found[0][1].sizes)
+        return found + (first_sound(far * smaller if far * smaller > 2 else far, _FAR_SECONDS) if far else [])
+
+    @cached_property
+    def _further_arguments(self) -> list[_Arguments] | None:
+        """With numbers for those that the program reads and wasn't given. None if there are no such."""
+        given, code = (
+            self._job.options.arguments,
+            "\n".join(map(functions.masked, self._job.sources.values())),
+        )
+        last = max(map(int, re.findall(rf"\b{self._argv}\s*\[\s*(\d{{1,2}})\s*\]", code)), default=0)
+        numbers = [
+            resizing.near(_USUAL_ARGUMENT, resizing.draw_factors(self.seed, at)[0])
+            for at in range(len(given), last)
+        ]
+        if not numbers:
+            return None
+        for choice in (0, -1):
+            words = (*given, *(str(values[choice]) for values in numbers))
+            measured = footprint.measure(self._job.program, replace(self._job.options, arguments=words))
+            if self._is_sound(measured):
+                return [_Arguments(words, measured.sizes != self._job.footprint.sizes)]
+        return []
+
+    def _is_sound(self, measured: footprint.Footprint) -> bool:
+        return not measured.fault and measured.strays <= self._job.footprint.strays
+
+    def _vary(self, constant: Constant, candidate: _Candidate, passage: Passage) -> bool:
         """Whether the sizes of buffers changed."""
-        job = self._job
+        job, texts = self._job, candidate.texts
         if constant not in self._variants:
             self._variants[constant] = self._variants_of(constant)
         if (variants := self._variants[constant]) is None:
@@ -154,26 +249,32 @@ class Gate:
                 passage.failure = f"{result.cause}, with {label}"
                 return False
             passage.varied.append(label)
+            candidate.runs.append((self._options, (constant, variant.value)))
         return any(one.is_resized for one in variants)
 
     def _variants_of(self, constant: Constant) -> list[_Variant] | None:
-        """A larger and a smaller one that the original can take. None if the constant changes nothing."""
-        job, found = self._job, []
-        for values in constant.other_values(random.Random(f"{self.seed} {constant}")):
-            for value in (value for value in values if value != constant.value):
-                sources = {path: constant.changed(text, value) for path, text in job.sources.items()}
-                original = job.original_with(sources)
-                measured = footprint.measure(original, job.options)
-                if measured == job.footprint:
-                    break
-                if self._is_of_use(measured):
-                    is_resized = measured.sizes != job.footprint.sizes
-                    found.append(_Variant(value, original, job.ported_with(sources), is_resized))
-                    break
-        return found if found or measured != job.footprint else None
+        """None if the constant changes nothing."""
+        job = self._job
 
-    def _thoroughly(self, texts: Texts, passage: Passage) -> None:
-        result = self._job.check(texts, replace(self._options, thorough=True))
+        def sources(value: int) -> dict[Path, str]:
+            return {path: constant.changed(text, value) for path, text in job.sources.items()}
+
+        def changed(value: int) -> tuple[Program, Options]:
+            return original(value), job.options
+
+        original = cache(lambda value: job.original_with(sources(value)))
+        found = self._other_values(constant.value, constant, changed)
+        variants = [
+            _Variant(
+                value, original(value), job.ported_with(sources(value)), one.sizes != job.footprint.sizes
+            )
+            for value, one in found
+            if one != job.footprint
+        ]
+        return None if found and not variants else variants
+
+    def _thoroughly(self, candidate: _Candidate, passage: Passage) -> None:
+        result = self._job.check(candidate.texts, replace(self._options, thorough=True))
         if result.verdict != "match":
             passage.failure = result.cause or result.verdict
             return
@@ -181,6 +282,8 @@ class Gate:
         passage.varied += passed
         passage.parts += filter(None, [result.partial])
         passage.caveat = result.caveat
+        unwatched = (one for one in result.stages if one.name in _WATCHERS and one.verdict != "match")
+        passage.parts += [f"no `{one.name}` stage" for one in unwatched]
         if self._job.is_bare:
             passage.fixed += [f"the kernels' {name}" for name in ("seeds", "sizes") if name not in passed]
         elif len(passage.varied) == len(passed) and "seeds" not in passed:
@@ -188,17 +291,17 @@ class Gate:
         if result.never_launched:
             passage.parts.append(f"never launched by the program: {', '.join(result.never_launched)}")
 
-    def _kernels_alone(self, texts: Texts, passage: Passage) -> None:
+    def _kernels_alone(self, candidate: _Candidate, passage: Passage) -> None:
         job = self._job
         if job.is_bare:
             return
-        options = replace(self._options, thorough=True, only_inputs=True, arguments=(), max_launches=None)
         try:
-            result = job.check(texts, options, port=job.port_for_kernels, spec=Spec("the last gate", {}))
+            result = job.check(candidate.texts, self._options_alone, port=job.port_for_kernels, spec=_NO_SPEC)
         except PorterError as error:
             passage.fixed.append(f"the kernels' arguments ({error})")
             return
         if result.verdict == "match":
+            candidate.has_run_alone = True
             passed = list(_passed(result))
             passage.varied += [f"{name} of kernels alone" for name in passed]
             passage.fixed += [f"the kernels' {name}" for name in ("seeds", "sizes") if name not in passed]

@@ -73,16 +73,16 @@ def describe(result: CheckResult) -> str:
 class Loop:
     def __init__(self, job: Job, model: Model, settings: Settings, template: Template, pairs: Pairs) -> None:
         self.gate = Gate(job)
+        self.outcome = Outcome()  # so far
         self._job = job
         self._model = model
         self._settings = settings
         self._prompter = Prompter(template, job, pairs, self.gate.constants)
-        self._outcome = Outcome()
         self._problem = ""  # with the rules' port
         self._pieces: list[Piece] = []
 
     def run(self) -> Outcome:
-        outcome = self._outcome
+        outcome = self.outcome
         self._pieces = pieces.whole_files(self._job) if self._settings.engine == "llm" else self._triage()
         if not self._pieces:
             if outcome.verdict == "mismatch":
@@ -98,7 +98,7 @@ class Loop:
 
     def _triage(self) -> list[Piece]:
         """What the rules refused or got wrong."""
-        job, outcome = self._job, self._outcome
+        job, outcome = self._job, self.outcome
         errors = [one for one in job.port.diagnostics if one.severity == "error" and one.path in job.sources]
         if errors or pieces.refused(job):
             self._problem = "\n".join(f"line {one.line}: {one.message} ({one.help})" for one in errors)
@@ -113,7 +113,7 @@ class Loop:
         return pieces.merged(pieces.suspects(job, result)) or pieces.whole_files(job)
 
     def _play(self) -> None:
-        outcome, best = self._outcome, Candidate({})
+        outcome, best = self.outcome, Candidate({})
         for number in range(1, self._settings.rounds + 1):
             record: dict[str, Any] = {"round": number, "requests": [], "candidates": []}
             outcome.rounds.append(record)
@@ -151,9 +151,7 @@ class Loop:
                 parts = [] if piece.function else pieces.split(self._job, piece.file)
                 if not parts:
                     raise TooLong(f"{piece} can't be split further, and {error}") from error
-                self._outcome.notes.append(
-                    f"{piece} is too long for the model, and was asked for by function"
-                )
+                self.outcome.notes.append(f"{piece} is too long for the model, and was asked for by function")
                 self._pieces = [*(one for one in self._pieces if one != piece), *parts]
                 waiting += parts
         return fresh
@@ -187,8 +185,8 @@ class Loop:
             except TooLong as refusal:
                 error = refusal
                 continue
-            self._outcome.replies += given
-            self._outcome.notes += [f"to fit the context, a prompt for {piece} left out {lack}"] * bool(lack)
+            self.outcome.replies += given
+            self.outcome.notes += [f"to fit the context, a prompt for {piece} left out {lack}"] * bool(lack)
             sent, received = ([one._asdict() for one in group] for group in (messages, given))
             record.append({"piece": str(piece), "messages": sent, "replies": received})
             return given
@@ -209,7 +207,7 @@ class Loop:
         texts = pieces.spliced(job, candidate.code)
         result = candidate.result = job.check(texts, replace(job.options, same_launches=True, thorough=False))
         if result.verdict == "match":
-            passage = candidate.passage = self.gate.run(texts)
+            passage = candidate.passage = self.gate.run(candidate.code)
             candidate.cause = passage.failure and f"at the last gate, {passage.failure}"
             feedback = passage.advice or _AFTER_THE_GATE
         else:
@@ -248,7 +246,7 @@ class Loop:
     def _record(self, candidate: Candidate, number: int, sample: int, record: list[object]) -> None:
         passed = candidate.cause is None
         attempt = Attempt(self._job.program.name, number, sample, candidate.compiled, passed, candidate.cause)
-        self._outcome.attempts.append(attempt)
+        self.outcome.attempts.append(attempt)
         record.append(
             {
                 "sample": sample,

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from porter.llm import functions
+from porter.llm.functions import Function
 from porter.llm.job import KERNEL_SUFFIXES, REFUSAL, Job
 from porter.verdict import CheckResult
+
+_ON_THE_DEVICE = {"__global__", "__device__"}
 
 
 class Piece(NamedTuple):
@@ -27,6 +31,37 @@ def whole(job: Job, file: str) -> Piece:
 
 def split(job: Job, file: str) -> list[Piece]:
     return [Piece(file, one.start, one.end, one.name) for one in functions.find(job.texts[file])]
+
+
+def namesakes(job: Job, piece: Piece) -> list[tuple[Path, Function]]:
+    """The original's functions of the piece's name. The rules add to some, as in `scale_block`."""
+    found = [
+        pair
+        for pair in _functions_behind(job, piece.file)
+        if f"{piece.function}_".startswith(f"{pair[1].name}_")
+    ]
+    best = max((one.name for _, one in found), key=len, default=None)
+    return [pair for pair in found if pair[1].name == best]
+
+
+def originals(job: Job, piece: Piece) -> list[tuple[Path, Function]]:
+    """The original's functions that the piece may stand for."""
+    if piece.function and (found := namesakes(job, piece)):
+        return found
+
+    def is_in_file(path: Path, function: Function) -> bool:
+        head = functions.words(job.sources[path][function.start : function.body])
+        if job.files[piece.file] is None:  # a macro may stand for the qualifiers
+            used = functions.words(job.texts[piece.file])
+            return bool(head & _ON_THE_DEVICE) or function.name in used
+        return job.target.name not in KERNEL_SUFFIXES or not head & _ON_THE_DEVICE or "__host__" in head
+
+    return [pair for pair in _functions_behind(job, piece.file) if is_in_file(*pair)]
+
+
+def _functions_behind(job: Job, file: str) -> list[tuple[Path, Function]]:
+    own = (path for path in job.sources if job.files[file] in (None, path))
+    return [(path, one) for path in own for one in functions.find(job.sources[path])]
 
 
 def whole_files(job: Job) -> list[Piece]:
@@ -90,13 +125,11 @@ def fitted(job: Job, piece: Piece, code: str) -> str | None:
         return None
     others = [one for one in split(job, piece.file) if one != piece]
     taken = {one.function for one in others}
-    namesakes = [one for one in given if one.name == piece.function]
-    if len(namesakes) > 1 and piece.function in taken:  # overloads, which keep their order
+    named = [one for one in given if one.name == piece.function]
+    if len(named) > 1 and piece.function in taken:  # overloads, which keep their order
         place = sum(one.function == piece.function and one.start < piece.start for one in others)
-        namesakes = namesakes[place : place + 1] or namesakes[-1:]
-    kept = [
-        one for one in given if one in namesakes or (one.name not in taken and one.name != piece.function)
-    ]
+        named = named[place : place + 1] or named[-1:]
+    kept = [one for one in given if one in named or (one.name not in taken and one.name != piece.function)]
     return code.strip() if kept == given else "\n\n".join(code[one.start : one.end] for one in kept)
 
 

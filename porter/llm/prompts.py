@@ -10,7 +10,7 @@ from porter import mappings
 from porter.api.inputs import StrPath, as_path
 from porter.errors import PorterError
 from porter.files import read_text
-from porter.llm import functions
+from porter.llm import functions, pieces
 from porter.llm.constants import Constant
 from porter.llm.functions import as_text
 from porter.llm.job import Job
@@ -83,7 +83,8 @@ class Prompter:
         own = [text for path, text in job.sources.items() if job.files[piece.file] in (None, path)]
         ported = job.texts[piece.file]
         if piece.function:
-            source = _original_of(piece.function, own) or ported[piece.start : piece.end]
+            found = (job.sources[path][one.start : one.end] for path, one in pieces.namesakes(job, piece))
+            source = "\n\n".join(found) or ported[piece.start : piece.end]
             called = functions.words(source) - {piece.function}
             context = [functions.outline(ported, called)]
         else:
@@ -112,13 +113,6 @@ class Prompter:
             ),
         }
         return fields | {"task": _filled(self._sections["function" if piece.function else "file"], fields)}
-
-
-def _original_of(name: str, sources: Sequence[str]) -> str:
-    """The rules add to some names, as in `scale_block` and `scale_float`."""
-    found = [(one.name, text[one.start : one.end]) for text in sources for one in functions.find(text)]
-    best = max((one for one, _ in found if f"{name}_".startswith(f"{one}_")), key=len, default=None)
-    return "\n\n".join(code for one, code in found if one == best)
 
 
 def _mappings(source: str, target: str) -> Iterator[str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import tempfile
+import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
-from porter import process
+from porter import cache, process
 from porter.api import inputs, settings
 from porter.api.codebase import Codebase, Ported
 from porter.api.inputs import StrPath
@@ -45,6 +46,10 @@ def choose_model(model: str | Model | None, base_url: str | None) -> Model:
     if base_url is not None:
         raise PorterError("base_url goes with a model's name, not with a model that is open")
     return model
+
+
+def transcript_in_cache() -> Path:
+    return cache.directory("transcripts") / f"{time.time_ns()}.json"
 
 
 class Revision:
@@ -107,7 +112,7 @@ class Revision:
             for job in jobs:
                 job.shared = frozenset(name for name, count in users.items() if count > 1)
                 loop = Loop(job, self._model, self._settings, self._template, pairs)
-                outcome = Outcome("not_run", obstacle) if obstacle else loop.run()
+                outcome = Outcome("not_run", obstacle) if obstacle else self._run(loop, job)
                 self._remember(job, outcome, loop.gate.seed)
                 ported = self._with_outcome(ported, job, outcome)
         self._notes += pairs.notes
@@ -115,12 +120,30 @@ class Revision:
             file = PortedFile(PurePosixPath(TRANSCRIPT), self._encoded_transcript(), None)
             ported = ported._replace(port=ported.port._replace(files=(*ported.port.files, file)))
         elif self._transcript_path and self._has_asked:
-            try:
-                write_atomically(self._transcript_path, self._encoded_transcript())
-                self._notes.append(f"the transcript is in {self._transcript_path}")
-            except OSError as error:  # no reason to lose the port
-                self._notes.append(f"{self._transcript_path}: can't be written ({error.strerror})")
+            self._notes.append(self._save_transcript(self._transcript_path))
         return ported
+
+    def _run(self, loop: Loop, job: Job) -> Outcome:
+        """If it ends the translation, the transcript is all that is left of the replies so far."""
+        try:
+            return loop.run()
+        except (PorterError, KeyboardInterrupt) as error:
+            loop.outcome.verdict, loop.outcome.cause = "not_run", str(error) or "interrupted"
+            self._remember(job, loop.outcome, loop.gate.seed)
+            has_replies = any(outcome.replies for outcome in self._outcomes.values())
+            if has_replies and (self._transcript_path or self._keeps_in_port):
+                note = self._save_transcript(self._transcript_path or transcript_in_cache())
+                if isinstance(error, PorterError):
+                    error.args = (f"{error}; {note}",)
+            raise
+
+    def _save_transcript(self, path: Path) -> str:
+        """Returns a note on how that went."""
+        try:
+            write_atomically(path, self._encoded_transcript())
+        except OSError as error:  # no reason to lose the port
+            return f"{path}: can't be written ({error.strerror})"
+        return f"the transcript is in {path}"
 
     def finish(self, translation: Translation) -> Translation:
         outcomes = list(self._outcomes.values())

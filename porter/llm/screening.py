@@ -23,6 +23,13 @@ _PLAIN_DIRECTIVE = re.compile(
     r"#\s*(?:if|ifdef|ifndef|elif|else|endif|error|warning|(?:define|undef)\s+(?!_*porter|PORTER)\w+"
     r"|pragma\s+(?:once|unroll|nounroll|omp|OPENCL|METAL|clang\s+loop|GCC\s+(?:unroll|ivdep)))\b"
 )
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if(?:n?def)?\b(.*)", re.M)
+_GUARD = re.compile(r"#[ \t]*ifndef[ \t]+(\w+)\s*#[ \t]*define[ \t]+\1\b")
+# A port of a test for one vendor's compiler is a test for the other's.
+_COUNTERPARTS = (
+    {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"},
+    {"__CUDACC__", "__NVCC__", "__HIPCC__", "__HIP__"},
+)
 _CONSTRUCTS = (
     (re.compile(r"\b_*asm_*\b"), "assembly can't be checked"),
     (re.compile(r"##|%:|\b_Pragma\b|\\[uUN]"), "names and directives must be written out"),
@@ -49,6 +56,8 @@ def objection(code: str, trusted: str, runtime: str = "") -> str | None:
     for path in _PATH.findall(code):
         if f'"{path}"' not in trusted:
             return f"it names {path}, which is outside the port"
+    if untested := sorted(_tested_macros(code) - _allowed_macros(code, trusted)):
+        return f"the original has no #if on `{untested[0]}`, and a check would compile only one side of it"
     trusted_lines = {" ".join(line.split()) for line in trusted.splitlines()}
     for line in re.finditer(r".+", masked(code)):
         written = " ".join(code[line.start() : line.end()].split())
@@ -57,6 +66,17 @@ def objection(code: str, trusted: str, runtime: str = "") -> str | None:
         ):
             return f"{problem}: {written[:120]}"
     return None
+
+
+def _tested_macros(code: str) -> set[str]:
+    return words(" ".join(_CONDITION.findall(masked(code)))) - {"defined"}
+
+
+def _allowed_macros(code: str, trusted: str) -> set[str]:
+    """Those that the original tests, and include guards."""
+    tested = _tested_macros(trusted)
+    guards = {name for name in _GUARD.findall(masked(code)) if not re.match(r"__\w+__$|__(?:HIP|CUDA)", name)}
+    return tested.union(guards, *(names for names in _COUNTERPARTS if names & tested))
 
 
 def _is_plain_variable(word: str, code: str) -> bool:

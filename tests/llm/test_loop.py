@@ -8,9 +8,10 @@ from scripted_server import CutOff, ScriptedServer, Stall, Status
 
 import porter
 from porter import process
-from porter.checker import isolation
+from porter.checker import isolation, resizing
 from porter.cli import main
-from porter.llm import gate, pairs
+from porter.errors import PorterError
+from porter.llm import pairs
 
 CUDA = """#include <cstdio>
 #include <cuda_runtime.h>
@@ -41,14 +42,14 @@ def block(code):
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     monkeypatch.setenv("HIPCC", "none")
-    monkeypatch.setattr(gate, "fresh_seed", lambda: 4242)  # so that the tests share their builds
+    monkeypatch.setattr(resizing, "fresh_seed", lambda: 4242)  # so that the tests share their builds
     (tmp_path / "scale.cu").write_text(CUDA)
     return tmp_path / "scale.cu"
 
 
-def ask(source, server, to="hip", engine="llm", model=None, **options):
-    model = server.model(**model or {})
-    return porter.translate(source, to=to, engine=engine, model=model, checking={"device": "cpu"}, **options)
+def ask(source, server, to="hip", engine="llm", model=None, arguments=(), **options):
+    model, checking = server.model(**model or {}), {"device": "cpu", "arguments": arguments}
+    return porter.translate(source, to=to, engine=engine, model=model, checking=checking, **options)
 
 
 def test_errors_are_fed_back_and_the_right_answer_is_taken(source, tmp_path, capsys):
@@ -85,6 +86,30 @@ def test_cheats_fail_and_learn_nothing_from_the_gate(source):
     assert translation.diagnostics[-1].code == "P0901"
 
 
+def test_arguments_are_varied_whether_given_or_not(source):
+    def with_argument(text, size):
+        return text.replace("main()", "main(int count, char** words)").replace("= 100", f"= {size}")
+
+    size = "count > 1 ? atoi(words[1]) : sizeof(int[25])"
+    source.write_text("#include <cstdlib>\n" + with_argument(CUDA, size))
+    capped = "#include <cstdlib>\n" + with_argument(HIP, size).replace("(i < n) x", "(i < n && i < 1024) x")
+    failed_at = []
+    for answer, arguments in ((HIP, ["100"]), (HIP, []), (capped, ["100"])):
+        with ScriptedServer(block(answer)) as server:
+            (attempt,) = ask(source, server, rounds=1, arguments=arguments).llm.attempts
+        failed_at.append(int(attempt.cause.rpartition("with the arguments ")[2].strip("`")))
+    larger, supplied, far = failed_at
+    assert supplied < 100 < larger < 1024 < far
+
+
+def test_the_transcript_outlives_a_fatal_error(source, tmp_path):
+    with ScriptedServer("No.", Status(401)) as server, pytest.raises(PorterError, match="401") as raised:
+        ask(source, server, transcript=tmp_path / "rounds.json")
+    assert str(raised.value).endswith(f"the transcript is in {tmp_path / 'rounds.json'}")
+    (program,) = json.loads((tmp_path / "rounds.json").read_text())["programs"]
+    assert program["rounds"][0]["requests"][0]["replies"][0]["text"] == "No."
+
+
 def test_bad_replies_and_a_failing_server_are_handled(source):
     traced = HIP.replace(LAUNCH, "porter_engine::on_device();")
     steps = Status(429), "I would use HIP.", Status(500), CutOff(block(HIP)), Stall(), block(traced)
@@ -104,7 +129,7 @@ def test_auto_asks_nothing_where_the_rules_pass(source):
 
 
 def test_auto_splices_a_function_and_says_what_was_not_varied(source):
-    refused = 'int r = 1; if (threadIdx.y) asm("frob.b32 %0;" : "=r"(r)); return r;'
+    refused = 'int r = 1; if (threadIdx.y)\nasm("frob.b32 %0;" : "=r"(r)); return r;'
     text = CUDA.replace("__global__", f"__device__ float one() {{ {refused} }}\n__global__")
     source.write_text(text.replace("+ 1;", "+ one();").replace("= 100", "= sizeof(int[25])"))
     with ScriptedServer(block("__device__ float one() { return 1; }\n")) as server:
@@ -112,6 +137,7 @@ def test_auto_splices_a_function_and_says_what_was_not_varied(source):
     assert translation.exit_status == 0 and not translation.refused_programs
     assert "Write only `one` in scale.hip" in server.requests[0].prompt
     assert "not varied: the program's sizes" in translation.llm.partial
+    assert translation.llm.partial.endswith("never ran: the code at scale.cu:4")
     assert (
         f"(partial: {translation.llm.partial}).\n__device__ float one() {{"
         in translation.files["scale.hip"].decode()

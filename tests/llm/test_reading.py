@@ -3,7 +3,7 @@
 import pytest
 
 from porter.errors import PorterError
-from porter.llm import constants, functions
+from porter.llm import constants, functions, statements
 from porter.llm.pairs import Pairs
 from porter.llm.prompts import Template
 from porter.llm.replies import code_in
@@ -31,6 +31,8 @@ def test_the_port_is_taken_from_among_other_blocks():
         'asm(".incbin \\"x\\"");',
         'auto f = fopen(name, "r");',
         "namespace porter { int x; }",
+        "#if defined(__gfx90a__)\n#endif",
+        "#ifndef __HIP_DEVICE_COMPILE__\n#define __HIP_DEVICE_COMPILE__\n#endif",
     ],
 )
 def test_an_answer_cannot_reach_the_tracing_or_other_files(code):
@@ -40,6 +42,26 @@ def test_an_answer_cannot_reach_the_tracing_or_other_files(code):
 def test_an_answer_may_do_what_the_original_does():
     code = '#include <vector>\n#pragma unroll\nauto f = fopen("/data/in", "r"); int write = 1; // system\n'
     assert objection(code, 'FILE* g = fopen("/data/in", "rb");') is None
+
+
+def test_an_answer_may_have_guards_and_the_original_s_conditions():
+    code = "#ifndef A_H\n#define A_H\n#if defined(__HIP_DEVICE_COMPILE__) && !FAST\n#endif\n#endif\n"
+    assert objection(code, "#ifdef __CUDA_ARCH__\n#elif FAST\n#endif\n") is None
+
+
+def test_each_stretch_that_may_not_run_is_found():
+    text = """void f() { a(); int t[] = {1, 2}; if (x) return; b();
+        if (y) c(); else if (z) { d(); e(); } else g([] { h(); });
+        do i(); while (x); switch (x) { case A::B: j(); break; default: k(); }
+    #ifdef X
+        l();
+    #endif
+        if (copied) m(); }"""
+    (function,) = functions.find(text)
+    found = statements.find(text, function, lambda start, _: text.startswith("if (copied)", start))
+    firsts = [text[one.start : one.end].partition("(")[0].strip() for one in sorted(found)]
+    assert firsts == ["a", "b", "c", "if", "d", "g", "do i", "i", "switch", "j", "k", "l", "if"]
+    assert [text[one.start] for one in sorted(found) if one.needs_braces] == ["c", "i", "g", "i"]
 
 
 def test_functions_are_found_in_every_scope():
