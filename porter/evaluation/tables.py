@@ -154,7 +154,7 @@ def count(path: Path) -> int:
 
 def read_tsv(path: Path) -> Iterator[Record]:
     header, *lines = read_text(path).splitlines() or [""]
-    names = header.split("\t")
+    names = [name.strip().lower() for name in header.split("\t")]
     for position, line in enumerate(lines):
         cells = line.split("\t")
         record = Record(f"{path}:{position + 2}", position, dict(zip(names, cells, strict=False)), {})
@@ -174,7 +174,7 @@ def _json_lines(path: Path) -> Iterator[_Row]:
 
 def _json_object(line: str) -> Mapping[str, object] | str:
     try:
-        values = json.loads(line)
+        values = json.loads(line, parse_constant=lambda _: None)  # pandas writes a gap as NaN
     except (ValueError, RecursionError) as error:
         return f"is not JSON: {getattr(error, 'msg', error)}"
     return values if isinstance(values, dict) else f"must be a JSON object, not {type(values).__name__}"

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from porter.api import inputs
 from porter.builds import sources
 from porter.datasets.sources import reading
-from porter.datasets.sources.origins import Origins, printable
-from porter.datasets.sources.programs import ProgramReader, without_folders
-from porter.datasets.sources.reading import Reading
+from porter.datasets.sources.origins import Origins
+from porter.datasets.sources.programs import ProgramReader
+from porter.datasets.sources.reading import Reading, printable, without_folders
 from porter.datasets.units import Unit, Unusable
 from porter.errors import PorterError
 from porter.evaluation import datasets, suite
@@ -65,7 +66,8 @@ class Folder:
 
     def _programs(self, place: Path, files: Sequence[Path], reached: set[str]) -> Iterator[Program]:
         """`reached` grows as the caller reads them."""
-        for program in self._input._replace(path=place).find_programs().programs:
+        programs = self._input._replace(path=place).find_programs().programs
+        for program in programs:
             paths = [unit.path for unit in program.units]
             is_left_out = any(path.is_relative_to(out) for path in paths for out in self._options.leave_out)
             if not is_left_out and any(unit.language == "cuda" for unit in program.units):
@@ -74,9 +76,11 @@ class Folder:
         if not rest:
             return
         graph = sources.IncludeGraph(files)
+        searched = Counter(folder for program in programs for folder in program.units[0].include_dirs)
+        usual = [folder for folder, count in searched.items() if 2 * count > len(programs)]
         for file in sorted(rest, key=lambda file: file in graph.included):
             if str(file) not in reached and ".hip" not in file.suffixes:
-                folders = (*self._input.include_dirs, *graph.include_dirs(file))
+                folders = (*self._input.include_dirs, *graph.include_dirs(file), *usual)
                 yield from self._input._replace(path=file, include_dirs=folders).find_programs().programs
 
     def _arguments(self, program: Program, origins: Origins) -> tuple[str, ...]:

@@ -24,12 +24,13 @@ _LARGEST_FILE = 1 << 20
 _LONGEST_HEADING = 35  # words of title and copyright
 
 _BSD_START = (
-    r"redistribution and use in source and binary forms .{,100} are met (1 )?redistributions of source code "
-    r".{,125} following disclaimer (2 )?redistributions in binary form .{,200} provided with the distribution "
+    r"redistribution and use in source and binary forms .{,100} are met "
+    r"(1 )?redistributions of source code .{,125} following disclaimer "
+    r"(2 )?redistributions in binary form .{,200} provided with the distribution "
 )
 _BSD_END = r"this software is provided .* possibility of such damage"
 _ENDORSEMENT = r"(3 )?(neither )?the names? .{,250} prior written permission "
-# Each text from its first words to its last, and how many it has, so that one with an added term is not taken.
+# Each text's first and last words, and how many it has, so that one with an added term is not taken for it.
 _TEXTS = (
     ("MIT", r"permission is hereby granted free of charge .* other dealings in the software", 163, 167),
     ("BSD-2-Clause", _BSD_START + _BSD_END, 178, 195),

@@ -10,13 +10,9 @@ from pathlib import Path
 from porter.datasets.sources import checkouts, licences
 from porter.datasets.sources.checkouts import Checkout
 from porter.datasets.sources.licences import Licences
+from porter.datasets.sources.reading import printable
 from porter.datasets.units import Origin
 from porter.selection import repository_of
-
-
-def printable(text: str) -> str:
-    """A file's name or a message may hold bytes that are not UTF-8, which no table can store."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 class Origins:

@@ -13,7 +13,8 @@ from porter.datasets.sources import reading, specs
 from porter.datasets.sources.kernels import extracting
 from porter.datasets.sources.kernels.extracting import Compiled, text_of
 from porter.datasets.sources.kernels.flattening import as_directive
-from porter.datasets.sources.origins import Origins, printable
+from porter.datasets.sources.origins import Origins
+from porter.datasets.sources.reading import printable
 from porter.datasets.units import Kind, Unit, Unusable
 from porter.errors import PorterError
 from porter.files import read_text
@@ -89,7 +90,8 @@ class ProgramReader:
         compiled = [self._trees[unit].locate(unit.path) for unit in units]
         texts = {Path(path): text_of(self.files[path]) for path in (compiled[0], *self.files)}
         origin, group = self._origins.of(texts)
-        name = printable(self._program.name)
+        is_nameless = self._program.name.rpartition("-")[2] == "main"
+        name = printable(Path(compiled[0]).parent.name if is_nameless else self._program.name)
         for include in (one for file in self.files.values() for one in file.includes if one.targets):
             if include.name.startswith("/"):
                 return Unusable(name, origin, reading.FOREIGN_INCLUDE, "an #include has an absolute path")
@@ -147,13 +149,7 @@ class ProgramReader:
 
     def _unusable(self, path: Path, cause: str, error: PorterError) -> Unusable:
         origin, _ = self._origins.of({path: ""})
-        return Unusable(printable(path.name), origin, cause, without_folders(error))
-
-
-def without_folders(error: PorterError) -> str:
-    """A message starts with its file's path, which is no part of a dataset."""
-    place, colon, cause = str(error).partition(": ")
-    return printable(os.path.basename(place) + colon + cause)
+        return Unusable(printable(path.name), origin, cause, reading.without_folders(error))
 
 
 def _relative(path: Path | str, folder: str) -> str:

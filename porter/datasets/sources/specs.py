@@ -36,7 +36,9 @@ def unknown_kernels(tables: Tables, kernels: Sequence[str]) -> list[str]:
     return [name for name in tables if name not in known]
 
 
-def written(kernel: str, table: Mapping[str, Any]) -> str:
+def written(kernel: str, table: Table | None) -> str | None:
+    if not table:
+        return None
     heading = f"kernels.{spec.as_key(kernel)}"
     nested = {key: value for key, value in table.items() if isinstance(value, dict) and value}
     lines = [f"version = {spec.VERSION}", "", f"[{heading}]"]

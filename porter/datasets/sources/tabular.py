@@ -9,8 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from porter.datasets.sources import checkouts, licences, reading, specs
 from porter.datasets.sources.kernels import extracting
-from porter.datasets.sources.origins import printable
-from porter.datasets.sources.reading import Reading
+from porter.datasets.sources.reading import Reading, printable
 from porter.datasets.units import Origin, Unit, Unusable
 from porter.errors import PorterError
 from porter.evaluation import tables

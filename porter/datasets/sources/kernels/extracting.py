@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from porter.datasets.sources import specs
+from porter.datasets.sources import reading, specs
 from porter.datasets.sources.kernels import launches
 from porter.datasets.sources.kernels.flattening import flatten
 from porter.datasets.sources.kernels.outline import Declaration, Outline
@@ -39,16 +40,30 @@ class Kernel(NamedTuple):
 class Compiled:
     """A translation unit, after its forced includes. Raises PorterError if it can't be read."""
 
-    def __init__(self, files: Sequence[File], defines: Sequence[str] = ()) -> None:
+    def __init__(
+        self, files: Sequence[File], defines: Sequence[str] = (), linked: Sequence[File] = ()
+    ) -> None:
+        self._files, self._defines = files, defines
         self.file = files[-1]
         try:
-            self.outline = Outline(flatten(files, defines))
+            self.outline = Outline(flatten(files, defines, linked))
         except RecursionError:
             raise PorterError("its macros or namespaces nest too deeply") from None
         self.kernels = [one for one in self.outline.declarations if one.is_kernel]
         mains = self.outline.declaring.get("main", ())
         self.has_main = any(one.body is not None and one.qualified_name == "main" for one in mains)
         self._is_one_file = not defines and len(files) == 1 and not any(self.file.included())
+
+    @cached_property
+    def slicer(self) -> Slicer:
+        return Slicer(self.outline)
+
+    def defines_any(self, names: Iterable[str]) -> bool:
+        declarations = (one for name in names for one in self.outline.declaring.get(name, ()))
+        return any(one.is_definition and "static" not in one.head for one in declarations)
+
+    def linked_with(self, others: Sequence[Compiled]) -> Compiled:
+        return Compiled(self._files, self._defines, [other.file for other in others])
 
     @property
     def is_lone_kernel(self) -> bool:
@@ -83,43 +98,52 @@ def extract(units: Sequence[Compiled], given: specs.Tables, arguments: Sequence[
     """`given` is the user's spec, and `arguments` are the program's."""
     hosts = {unit: Values(unit.outline, arguments) for unit in units}
     seen: set[tuple[str, str]] = set()
-    for unit in (unit for unit in units if unit.kernels):
-        slicer = Slicer(unit.outline)
-        own_first = sorted(hosts.values(), key=lambda values: values is not hosts[unit])
+    for unit in units:
+        own_first = [hosts[unit], *(values for other, values in hosts.items() if other is not unit)]
         for declaration in unit.kernels:
-            kernel = _extract(unit, slicer, declaration, given, own_first)
+            name = declaration.qualified_name.encode("latin-1").decode(errors="replace")
+            table = specs.table_for(given, name)
+            if unit.is_lone_kernel and len(units) == 1:
+                kernel = Kernel(name, [unit.file.path], text_of(unit.file), specs.written(name, table))
+            else:
+                inferred = launches.launch_spec(unit.outline, declaration, own_first)
+                if table is not None:
+                    inferred = {key: value for key, value in inferred.items() if key == "template"}
+                kernel = _cut_out(name, declaration, {**inferred, **(table or {})}, unit, units)
             if (kernel.name, kernel.text) not in seen:  # a header may be in several units
                 seen.add((kernel.name, kernel.text))
                 yield kernel
 
 
-def _extract(
-    unit: Compiled, slicer: Slicer, kernel: Declaration, given: specs.Tables, hosts: Sequence[Values]
+def _cut_out(
+    name: str, kernel: Declaration, table: specs.Table, unit: Compiled, units: Sequence[Compiled]
 ) -> Kernel:
     outline = unit.outline
-    name = kernel.qualified_name.encode("latin-1").decode(errors="replace")
-    table = specs.table_for(given, name)
-    if unit.is_lone_kernel:
-        return Kernel(
-            name, [unit.file.path], text_of(unit.file), specs.written(name, table) if table else None
-        )
-    paths = [outline.flattened.path_at(outline.span(kernel.tokens).start) or unit.file.path]
+    found = Kernel(name, [outline.flattened.path_at(outline.span(kernel.tokens).start) or unit.file.path])
     if kernel.template is not None and not kernel.template:
-        return Kernel(name, paths, obstacle=("the kernel is an explicit specialisation", ""))
-    inferred = launches.launch_spec(outline, kernel, hosts)
-    table = (
-        inferred
-        if table is None
-        else {key: inferred[key] for key in inferred.keys() & {"template"}} | {**table}
-    )
-    template = table.get("template", [])
-    listed = template if isinstance(template, list) else [template]
-    words = [str(one).lower() if isinstance(one, bool) else str(one) for one in listed]
-    cut = slicer.slice(kernel, words, launches.instantiation(outline, kernel, words))
+        return found._replace(obstacle=("the kernel is an explicit specialisation", ""))
+    listed = table.get("template", [])
+    template = [
+        str(one).lower() if isinstance(one, bool) else str(one)
+        for one in (listed if isinstance(listed, list) else [listed])
+    ]
+    instantiation = launches.instantiation(outline, kernel, template)
+    cut = unit.slicer.slice(kernel, template, instantiation)
+    linked: list[Compiled] = []
+    while more := [one for one in units if one not in (unit, *linked) and one.defines_any(cut.undefined)]:
+        linked += more
+        try:
+            whole = unit.linked_with(linked)
+        except PorterError as error:
+            return found._replace(obstacle=(reading.UNREADABLE, reading.without_folders(error)))
+        cut = whole.slicer.slice(whole.kernels[unit.kernels.index(kernel)], template, instantiation)
     if cut.other_kernels:
-        return Kernel(
-            name, paths, obstacle=("the kernel can't be parted from others", ", ".join(cut.other_kernels))
+        return found._replace(
+            obstacle=(
+                "the kernel launches a kernel, or shares a macro with one",
+                ", ".join(cut.other_kernels),
+            )
         )
     if len(cut.text) > _LARGEST_KERNEL:
-        return Kernel(name, paths, obstacle=("the kernel is too large", f"{len(cut.text):,} characters"))
-    return Kernel(name, cut.paths or paths, cut.text, specs.written(name, table) if table else None)
+        return found._replace(obstacle=("the kernel is too large", f"{len(cut.text):,} characters"))
+    return Kernel(name, cut.paths or found.paths, cut.text, specs.written(name, table))

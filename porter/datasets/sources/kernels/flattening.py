@@ -41,6 +41,10 @@ class Flattened:
     notices: dict[str, str] = field(default_factory=dict)  # each file's opening comment on its copyright
     starts: list[int] = field(default_factory=list)
     paths: list[str | None] = field(default_factory=list)  # None for the build's own macros
+    seams: list[int] = field(default_factory=list)  # where each linked unit starts
+
+    def unit_at(self, offset: int) -> int:
+        return bisect_right(self.seams, offset)
 
     def path_at(self, offset: int) -> str | None:
         return self.paths[bisect_right(self.starts, offset) - 1]
@@ -62,13 +66,15 @@ class _Undefined:
         return name not in self._unknown and not _LEFT_OPEN.fullmatch(str(name))
 
 
-def flatten(files: Sequence[File], defines: Sequence[str] = ()) -> Flattened:
-    """`files` are read in turn: the forced includes, and then the unit."""
+def flatten(files: Sequence[File], defines: Sequence[str] = (), linked: Sequence[File] = ()) -> Flattened:
+    """`files` are the forced includes, and then the unit. Units that are `linked` share its headers."""
     flattener = _Flattener()
     for define in defines:
         flattener.define(define)
     for file in files:
         flattener.read(file)
+    for file in linked:
+        flattener.read_as_linked(file)
     return flattener.finish()
 
 
@@ -98,6 +104,11 @@ class _Flattener:
         name, has_value, value = define.partition("=")
         self._macros[name.partition("(")[0]] = value if has_value else "1"
         self._write(None, as_directive(define).encode(errors="replace").decode("latin-1"))
+
+    def read_as_linked(self, file: File) -> None:
+        self._result.seams.append(self._length)
+        self._read_once.update(path for path in self._result.paths if path)
+        self.read(file)
 
     def read(self, file: File) -> None:
         if file.path in self._read_once or self._reading.count(file.path) > 1:

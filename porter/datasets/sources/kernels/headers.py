@@ -21,6 +21,7 @@ _GLOBAL_NAMES = {
     "sys/types.h": r"ssize_t|u_?(int|long|short)|u_char|u_int\d+_t",
     "cooperative_groups.h": r"cooperative_groups",
     "cuComplex.h": r"(make_)?cu(Float|Double)?Complex",
+    "cuda.h": r"CU(tex|surf)Object|CUdeviceptr|CUtensorMap|CUDA_VERSION",
     "cuda_bf16.h": r"\w*bfloat16\w*",
     "cuda_fp16.h": r"(__)?half2?(_raw)?|__\w*2half\w*|__half2\w+",
     "cuda_fp8.h": r"__nv_\w*fp8\w*",
@@ -42,17 +43,31 @@ _STD_NAMES = {
     r"|(true|false)_type|integral_constant",
     "utility": r"move|forward|swap|pair|make_pair|declval",
 }
+_NAMESPACE_NAMES = {
+    "cooperative_groups": r"this_(thread_block|grid)|tiled_partition|coalesced_threads|thread_block\w*",
+    "nvcuda": r"wmma",
+    "nvcuda::wmma": r"fragment",
+}
 _ALSO_GLOBAL = ("algorithm", "cmath", "cstddef", "cstdint")  # device code has these names without std::
-# Of a library's headers that the program includes, the names that keep them. Others go by their own first word.
+# The names that keep a library's headers, if they are not that of its folder.
 _LIBRARY_NAMES = {"cuda": r"cuda", "ATen": r"at|c10", "torch": r"torch|at|c10", "c10": r"c10"}
 
 
-def needs_std(names: Collection[str], included: Sequence[str]) -> list[str]:
+def needs_namespace(namespace: str, names: Collection[str], included: Sequence[str]) -> bool:
+    """Whether a kernel that uses these names may take one from a `using namespace`."""
+    if namespace == "std":
+        return bool(_from_std(names))
+    if namespace in _NAMESPACE_NAMES:
+        return _any_matches(_NAMESPACE_NAMES[namespace], names)
+    return any(header.startswith(f"{namespace.partition(':')[0]}/") for header in included)
+
+
+def _from_std(names: Collection[str]) -> list[str]:
     """The headers whose names the kernel may take from `using namespace std`."""
     return [
         header
         for header, pattern in _STD_NAMES.items()
-        if header in included and header not in _ALSO_GLOBAL and _any_matches(pattern, names)
+        if header not in _ALSO_GLOBAL and _any_matches(pattern, names)
     ]
 
 
@@ -62,7 +77,7 @@ def needed(names: Collection[str], included: Sequence[str], *, uses_std: bool) -
     found = [header for header, pattern in _STD_NAMES.items() if _any_matches(pattern, qualified)]
     if any(not re.fullmatch("|".join(_STD_NAMES.values()), name) for name in qualified):
         found += [header for header in included if header.isidentifier()]
-    found += needs_std(names, included) * uses_std
+    found += _from_std(names) * uses_std
     found += [header for header, pattern in _GLOBAL_NAMES.items() if _any_matches(pattern, names)]
     for header in included:
         library, is_in_folder, _ = header.partition("/")

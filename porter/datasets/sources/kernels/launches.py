@@ -27,7 +27,7 @@ class _Parameter(NamedTuple):
 
 
 def launch_spec(outline: Outline, kernel: Declaration, hosts: Sequence[Values]) -> dict[str, Any]:
-    """A kernel's table, from the launch that tells most. `hosts` are the units that may launch it."""
+    """A kernel's table, from the launch that tells most. `hosts` may launch it, its own unit first."""
     best: dict[str, Any] = {}
     parameters = _parameters(outline, kernel.parameters)
     required = sum(not one.default for one in parameters)
@@ -41,6 +41,8 @@ def launch_spec(outline: Outline, kernel: Declaration, hosts: Sequence[Values]) 
         for call in [*calls][:_MOST_LAUNCHES]:
             if not call.configuration or required <= len(call.arguments) <= len(parameters):
                 best = max(best, _table(values, call, parameters), key=_worth)
+    if "template" not in best and (template := _template(hosts[0], Call(kernel, [], [], []))):
+        best = {"template": template, **best}
     return best
 
 
@@ -107,7 +109,7 @@ def _table(values: Values, call: Call, parameters: Sequence[_Parameter]) -> dict
         if len(arguments) == len(integers):
             if grid and min(grid) > 0 and math.prod(grid + block) <= _MOST_WORK:
                 table["grid"] = grid
-            shared = call.configuration[2:] and _ask(values, partial(values.integer, call.configuration[2]))
+            shared = _ask(values, lambda: sum(map(values.integer, call.configuration[2:3])))
             if shared and 0 < shared <= _MOST_SHARED_BYTES:
                 table["shared_bytes"] = shared
     return table | ({"arguments": arguments} if arguments else {})
@@ -131,15 +133,27 @@ def _small_enough(integers: Mapping[str, int | None]) -> dict[str, int]:
     return {name: value for name, value in known.items() if value <= largest}
 
 
+def _may_be_number(values: Values, call: Call, type_: _Parameter) -> bool:
+    """Not if the kernel only hands such values on, or asks one for a member or a call."""
+    outline = values.outline
+    objects = {one.name for one in _parameters(outline, call.callee.parameters) if type_.name in one.words}
+    pairs = {(outline.words[at], outline.words[at + 1]) for at in call.callee.tokens}
+    asked = {(type_.name, "::"), *((name, mark) for name in objects for mark in (".", "->", "("))}
+    is_data = (type_.name, "*") in pairs or type_.name in outline.texts(call.callee.body or range(0))
+    return is_data and "..." not in type_.words and pairs.isdisjoint(asked)
+
+
 def _template(values: Values, call: Call) -> list[str] | None:
-    """A type that can't be told is `float`, as in the check's own guess."""
+    """A type that can't be told is `float` and a flag is `true`, as in the check's own guess."""
     found = []
     for at, one in enumerate(_parameters(values.outline, call.callee.template)):
         if one.default and at >= len(call.template):
             break
         words = _ask(values, partial(values.template_argument, call, one.name))
-        if words is None and one.words[0] in ("typename", "class") and "..." not in one.words:
+        if words is None and one.words[0] in ("typename", "class") and _may_be_number(values, call, one):
             words = ["float"]
+        elif words is None and one.words[0] == "bool":
+            words = ["true"]
         if words is None or not is_template_argument(spelled(words)):
             return None
         found.append(spelled(words))

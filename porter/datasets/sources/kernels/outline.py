@@ -1,4 +1,4 @@
-"""The declarations at namespace scope, found in expanded tokens: what each declares, and where its parts are."""
+"""The declarations at namespace scope, in expanded tokens: what each declares, and where its parts are."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ _AFTER_DECLARATOR = frozenset({";", ",", "=", "[", "(", "{", "__attribute__", "_
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _LONGEST_TEMPLATE_LIST = 1000
 PLAIN_WORDS = frozenset(
-    "void bool char short int long float double signed unsigned auto const volatile typename class struct enum "
-    "static constexpr register __restrict__ __restrict __grid_constant__".split()
+    "void bool char short int long float double signed unsigned auto const volatile typename class struct "
+    "enum static constexpr register __restrict__ __restrict __grid_constant__".split()
 )
 
 
@@ -52,6 +52,10 @@ class Declaration:
     @property
     def is_function(self) -> bool:
         return self.parameters is not None and "typedef" not in self.head
+
+    @property
+    def is_definition(self) -> bool:
+        return self.body is not None if self.is_function else "extern" not in self.head
 
     @property
     def is_kernel(self) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from porter.datasets.sources.kernels import headers
@@ -23,6 +24,7 @@ class Slice(NamedTuple):
     text: str
     paths: list[str]  # the files that gave some of it, the kernel's first
     other_kernels: list[str]  # those that it can't be parted from
+    undefined: set[str]  # the functions and variables that it only declares
 
 
 class Slicer:
@@ -54,7 +56,7 @@ class Slicer:
             name for one in outline.declarations for scope in one.scopes for name in scope.name.split("::")
         }
         self.twins: dict[Declaration, list[Declaration]] = {}  # those that one use of a macro makes
-        for before, one in zip(outline.declarations, outline.declarations[1:], strict=False):
+        for before, one in pairwise(outline.declarations):
             if outline.span(one.tokens).start < outline.span(before.tokens).end:
                 self.twins[one] = self.twins.setdefault(before, [before])
                 self.twins[one].append(one)
@@ -68,20 +70,36 @@ class Slicer:
         paths = [path for path in dict.fromkeys(map(flattened.path_at, starts)) if path is not None]
         blocks = [*dict.fromkeys(flattened.notices[path] for path in paths if path in flattened.notices)]
         blocks.append("\n".join(f"#include <{header}>" for header in reach.headers()))
-        blocks.append(self._copy(spans, sorted(reach.cuts)))
+        blocks.append(self._copy(spans, sorted(reach.cuts), self._clashes(reach.kept)))
         if instantiation:
             scopes = [scope for scope in kernel.scopes if scope.name]
             blocks += [f"namespace {scope.name} {{" for scope in scopes]
             blocks += [spelled(instantiation), *["}"] * len(scopes)]
         others = [one.qualified_name for one in reach.kept if one.is_kernel and one is not kernel]
-        others += reach.launched
-        return Slice(("\n\n".join(blocks) + "\n").encode("latin-1").decode(errors="replace"), paths, others)
+        others += dict.fromkeys(reach.launched)
+        text = ("\n\n".join(blocks) + "\n").encode("latin-1").decode(errors="replace")
+        declared = {name for one in reach.kept for name in one.names}
+        defined = {name for one in reach.kept if one.is_definition for name in one.names}
+        return Slice(text, paths, others, declared - defined)
 
-    def _copy(self, spans: Sequence[Span], cuts: Sequence[Span]) -> str:
+    def _clashes(self, kept: Iterable[Declaration]) -> dict[int, set[str]]:
+        """For each linked unit, those of its private names that an earlier one has too."""
+        owners: dict[str, set[int]] = {}
+        for one in kept:
+            if one.is_definition and ("static" in one.head or ("const" in one.head and not one.is_function)):
+                for name in one.names:
+                    unit = self.outline.flattened.unit_at(self.outline.span(one.tokens).start)
+                    owners.setdefault(name, set()).add(unit)
+        clashes: dict[int, set[str]] = {}
+        for name, units in owners.items():
+            for unit in sorted(units)[1:]:
+                clashes.setdefault(unit, set()).add(name)
+        return clashes
+
+    def _copy(self, spans: Sequence[Span], cuts: Sequence[Span], clashes: Mapping[int, set[str]]) -> str:
         text = self.outline.code.source.text
         pieces: list[str] = []
         done = 0
-        was_one_line = False
         for span in spans:
             if span.end <= done:
                 continue
@@ -94,12 +112,11 @@ class Slicer:
                     piece += text[start : cut.start].rstrip(" \t").removesuffix("\n")
                     start = cut.end
                 piece += text[start:end]
-                is_one_line = "\n" not in piece
-                is_alike = was_one_line and pieces[-1].lstrip().startswith("#") == piece.lstrip().startswith(
-                    "#"
-                )
-                pieces += ["\n" if is_one_line and is_alike else "\n\n", piece]
-                was_one_line = is_one_line
+                unit = self.outline.flattened.unit_at(span.start)
+                for name in clashes.get(unit, ()):
+                    piece = re.sub(rf"\b{re.escape(name)}\b", f"{name}_{unit + 1}", piece)
+                is_close = bool(pieces) and (span.start <= done + 1 or _are_alike(pieces[-1], piece))
+                pieces += ["\n" if is_close else "\n\n", piece]
             done = end
         return re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", "".join(pieces[1:]))
 
@@ -111,7 +128,7 @@ class Slicer:
         breaks = [found.end() for found in re.compile("\n").finditer(masked, code_end, span.start)]
         start = breaks[-1] if breaks else span.start
         may_skip_a_line = "{" in masked[span.start : span.end]
-        for line_start, line_end in reversed([*zip(breaks, breaks[1:], strict=False)]):
+        for line_start, line_end in reversed([*pairwise(breaks)]):
             if text[line_start:line_end].strip():
                 start = line_start
             elif not may_skip_a_line:
@@ -181,21 +198,23 @@ class _Reach:
             cut = [*self._host_members(one)]
             self.cuts += map(outline.span, cut)
             left_out = {at for tokens in cut for at in tokens}
-            places = [at for at in one.tokens if at not in left_out]
-            used = {words[at] for at in places if words[at - 1] not in (".", "->")}
+            places = [
+                at for at in one.tokens if at not in left_out and not (one.is_kernel and at == one.name_at)
+            ]
+            qualified = {at + 2 for at in places if words[at : at + 2] == ["std", "::"]}
+            used = {
+                "std::" * (at in qualified) + words[at] for at in places if words[at - 1] not in (".", "->")
+            }
             if any(words[at : at + 3] == ["<"] * 3 and words[at - 1] != "operator" for at in places):
                 named = (other for name in sorted(used) for other in outline.declaring.get(name, ()))
-                self.launched += [
-                    other.qualified_name for other in named if other.is_kernel and other is not one
-                ]
-            used |= {f"std::{words[at + 2]}" for at in places if words[at : at + 2] == ["std", "::"]}
+                self.launched += [other.qualified_name for other in named if other.is_kernel]
             used |= {"uint3" for at in places if words[at] in _COORDINATES and words[at + 1] != "."}
             self._use(used | {"operator"}, on_host="__host__" in one.head)
             # Macros that leave no token, and those of another #if branch, show only in the text.
             edges = [one.tokens.start, *(edge for tokens in cut for edge in (tokens.start, tokens.stop))]
             pieces = map(range, edges[::2], [*edges[1::2], one.tokens.stop])
             written = {word for part in pieces if part for word in words_of(outline.code[outline.span(part)])}
-            written.update(*(outline.tokens[at].hidden for at in places))
+            written.update(*(outline.tokens[at].hidden for at in one.tokens if at not in left_out))
             written.update(*(words_of(outline.code[end]) for scope in one.scopes for end in scope.ends))
             self._use(written & self._slicer.macros.keys())
 
@@ -235,9 +254,8 @@ class _Reach:
             name = outline.words[one.tokens.stop - 2]
             if name in self._slicer.namespaces:
                 return any(name in scope.name.split("::") for kept in self.kept for scope in kept.scopes)
-            if name == "std":
-                return bool(headers.needs_std(self._outside_names(), self._slicer.included))
-            return True
+            namespace = "".join(outline.texts(one.tokens[2:-1])).removeprefix("::")
+            return headers.needs_namespace(namespace, self._outside_names(), self._slicer.included)
         if not one.is_function or one.name_at is None or len(outline.declaring[one.names[0]]) == 1:
             return one.names[:1] != ["operator"] or self._fits_operator(one)
         if len(one.names) > 1 and one.names[1] not in self._names | self._slicer.namespaces:
@@ -280,6 +298,11 @@ class _Reach:
             if group[0] not in self._directives and any(start < one.end and one.start < end for one in spans):
                 self._directives.update(group)
                 self._use(word for directive in group for word in self._words(directive))
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Lines of one kind need no gap between them."""
+    return "\n" not in one + other and one.lstrip().startswith("#") == other.lstrip().startswith("#")
 
 
 def spelled(words: Iterable[str]) -> str:

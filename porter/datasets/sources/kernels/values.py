@@ -5,9 +5,10 @@ A variable has the value of its latest assignment above, and a parameter that of
 
 from __future__ import annotations
 
+import operator
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from porter.checker.kernels import expressions
@@ -20,6 +21,14 @@ _BYTES = {
     **dict.fromkeys(("short", "ushort", "half", "__half", "__nv_bfloat16", "int16_t", "uint16_t"), 2),
     **dict.fromkeys(("double", "long", "size_t", "int64_t", "uint64_t"), 8),
     **dict.fromkeys(("float", "int", "unsigned", "uint", "int32_t", "uint32_t"), 4),
+}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
 }
 _PARSERS = ("atoi", "atol", "atoll", "stoi", "stol", "stoul", "strtol", "strtoul")
 _CHANGES = frozenset("+= -= *= /= %= |= &= ^= ++ --".split())
@@ -69,6 +78,19 @@ class Values:
     def integer(self, tokens: range, depth: int = 0) -> int:
         self._step(depth)
         outline, words = self.outline, self._words
+        marks = {words[at]: at for at in reversed([*outline.outermost(tokens)])}
+        if "?" in marks and ":" in marks:
+            holds = self.integer(range(tokens.start, marks["?"]), depth + 1)
+            chosen = range(marks["?"] + 1, marks[":"]) if holds else range(marks[":"] + 1, tokens.stop)
+            return self.integer(chosen, depth + 1)
+        for symbol, compare in _COMPARISONS.items():
+            if (
+                symbol in marks
+                and words[(at := marks[symbol]) + 1] != symbol
+                and words[at - 1] != "static_cast"
+            ):
+                sides = range(tokens.start, at), range(at + 1, tokens.stop)
+                return int(compare(*(self.integer(side, depth + 1) for side in sides)))
         spelled, at = [], tokens.start
         while at < tokens.stop:
             word, end = words[at], at
@@ -82,6 +104,8 @@ class Values:
                 word, end = "", outline.inside(at + 1).stop
             elif word == "(" and self._is_integer_type(outline.inside(at)):
                 word, end = "", outline.inside(at).stop
+            elif word == "(" and words[at - 1] not in ("min", "max"):
+                word, end = f"({self.integer(outline.inside(at), depth + 1)})", outline.inside(at).stop
             elif INTEGER_WORD.fullmatch(word):
                 word = ""
             elif number := _INTEGER.fullmatch(word):
