@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -27,19 +27,21 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _PARTS = "parts.jinja"
 
 
-def seeded(count: int, seed: int = 0, families: Sequence[str] = ()) -> Iterator[Kernel]:
-    """The first `count` kernels of the seed that are in one of `families`, or in any."""
-    numbers = numbers_in(families)
-    return (kernel(seed, number) for number in itertools.islice(numbers, count))
-
-
-def numbers_in(families: Sequence[str]) -> Iterator[int]:
+def numbers(count: int, families: Sequence[str] = ()) -> Sequence[int]:
+    """The first `count` whose kernels are in one of `families`, or in any."""
     for name in families:
         if name not in FAMILIES:
             close = difflib.get_close_matches(name, FAMILIES, 1)
             hint = f"did you mean `{close[0]}`?" if close else f"known: {', '.join(FAMILIES)}"
             raise PorterError(f"there is no family `{name}`; {hint}")
-    return (number for number in itertools.count() if not families or family_of(number) in families)
+    if not families:
+        return range(count)
+    return list(itertools.islice((one for one in itertools.count() if family_of(one) in families), count))
+
+
+def suffix(seed: int, number: int) -> str:
+    """Ends each top-level name, so that any kernels can share a file."""
+    return f"{seed}_{number}" if seed else str(number)
 
 
 def family_of(number: int) -> str:
@@ -56,8 +58,7 @@ def kernel(seed: int, number: int) -> Kernel:
     family = family_of(number)
     variant = variants(family)[number // len(FAMILIES) % len(variants(family))]
     file = f"{family}/{variant}.jinja"
-    suffix = f"{seed}_{number}" if seed else str(number)
-    draft = Draft(Random(f"{seed}:{number}"), suffix, {*_names_in(file), *_names_in(_PARTS)})
+    draft = Draft(Random(f"{seed}:{number}"), suffix(seed, number), {*_names_in(file), *_names_in(_PARTS)})
     graphs = Graphs(draft)
     calls = {name: getattr(one, name) for one in (draft, graphs) for name in dir(type(one)) if name[0] != "_"}
     parts = _environment().get_template(_PARTS).make_module(calls)
