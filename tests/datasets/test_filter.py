@@ -122,6 +122,15 @@ def test_a_benchmark_is_kept_out_in_any_guise(tmp_path, benchmark):
     assert causes(tmp_path / "out", excluded + kept, [benchmark]) == ["excluded"] * 6 + [None] * 2
 
 
+def test_a_kernel_is_kept_out_with_what_it_calls_in_another_file(tmp_path, benchmark):
+    helper = "__device__ float twice(float v) { return v + v; }\n"
+    (benchmark / "two/lib").mkdir(parents=True)
+    (benchmark / "two/lib/HELPER.CU").write_text(helper)
+    (benchmark / "two/main.cu").write_text((SMALL + MAIN).replace("CALL", "twice"))
+    units = [unit("k", "twice", text=text + SMALL) for text in (helper, helper.replace("+", "*"))]
+    assert causes(tmp_path / "out", units, [benchmark]) == ["excluded", None]
+
+
 def test_a_table_or_a_dataset_can_be_the_benchmark(tmp_path):
     units = [unit("sine", "sinf"), unit("cosine", "cosf"), unit("tangent", "tanf")]
     commit(tmp_path / "earlier", [replace(units[0], name="before")])

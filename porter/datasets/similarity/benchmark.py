@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -86,16 +87,38 @@ def _fingerprints(path: Path) -> Iterator[tuple[str, Fingerprint]]:
     if not path.exists():
         raise PorterError(f"{path}: no such file or folder to exclude")
     root, names = (path, list(_walk(path))) if path.is_dir() else (path.parent, [path.name])
-    files = _Files(root, [name for name in names if Path(name).suffix in UNIT_SUFFIXES | HEADER_SUFFIXES])
+    files = _Files(root, [name for name in names if _suffix(name) in UNIT_SUFFIXES | HEADER_SUFFIXES])
+    mains = set()
     for name in files:
         # Its build may define anything, so the kernels behind every #if count too.
         for every_branch in (False, True):
             found = fingerprint(files, [name], every_branch=every_branch)
-            if found.is_runnable:
+            if found.has_main:
+                mains.add(name)
+            if found.has_kernels or found.has_main:
                 yield name, found
+    for folder, linked in _programs(
+        [name for name in files if _suffix(name) in UNIT_SUFFIXES], mains
+    ).items():
+        if len(linked) > 1 and ((found := fingerprint(files, linked)).has_kernels or found.has_main):
+            yield (path.name / folder).as_posix(), found
     for name in names:
         for unit in _units(root / name, is_named=not path.is_dir()):
             yield unit.name, fingerprint(unit.files, unit.compiled, unit.defines)
+
+
+def _programs(names: Sequence[str], mains: set[str]) -> dict[Path, list[str]]:
+    """A kernel may call into another file. These are the largest folders with at most one `main`."""
+    counts = Counter(folder for name in mains for folder in Path(name).parents)
+    programs = defaultdict(list)
+    for name in names:
+        folders = Path(name).parents
+        programs[next((one for one in reversed(folders) if counts[one] <= 1), folders[0])].append(name)
+    return programs
+
+
+def _suffix(name: str) -> str:
+    return Path(name).suffix.lower()
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -118,7 +141,7 @@ def _walk(root: Path) -> Iterator[str]:
 def _units(path: Path, is_named: bool) -> Iterator[Unit]:
     if is_dataset(path):
         yield from (row.unit for row in Dataset(path).rows() if row.cuda_path)
-    elif path.suffix in _TABLE_SUFFIXES:
+    elif _suffix(path.name) in _TABLE_SUFFIXES:
         from porter.datasets.sources import read_units
 
         try:

@@ -32,7 +32,8 @@ class Fingerprint:
     computation: str  # of all its device code
     parts: list[Part]
     shingles: Shingles  # of all its functions
-    is_runnable: bool  # it has a kernel or a `main`
+    has_kernels: bool
+    has_main: bool
 
 
 def fingerprint(
@@ -46,11 +47,12 @@ def fingerprint(
     outline = Outline(*texts)
     digests = Digests(outline)
     everything = _shingles(outline, outline.functions)
+    has_main = "main" in outline.named
     kernels = [function for function in outline.functions if function.is_kernel]
     if not kernels:
         found = {digests.of(function) for function in outline.functions}
         whole = hashed(*(sorted(found) or (word for text in texts for word in outline.nameless(text))))
-        return Fingerprint(whole, [Part("", whole, everything)], everything, "main" in outline.named)
+        return Fingerprint(whole, [Part("", whole, everything)], everything, False, has_main)
     parts = [
         Part(kernel.name, digests.of(kernel), _shingles(outline, outline.reached_from(kernel)))
         for kernel in kernels
@@ -58,7 +60,7 @@ def fingerprint(
     # Functors and device lambdas reach a kernel through its arguments, so it doesn't name them.
     unnamed = [function for function in outline.functions if _is_passed_to_device(function)]
     whole = hashed(*sorted({digests.of(function) for function in kernels + unnamed}))
-    return Fingerprint(whole, parts, everything, True)
+    return Fingerprint(whole, parts, everything, True, has_main)
 
 
 def computation(text: str) -> str:
