@@ -75,11 +75,8 @@ class Job:
             for file in self.port.files
             if file.source and os.path.realpath(file.source) in real and file.path.suffix != ".json"
         }
-        if suffix := KERNEL_SUFFIXES.get(self.target.name):
-            stems = {os.path.splitext(name)[0] for name in own}
-            for name in (name for name in self.texts if name.endswith(suffix)):
-                if len(self.codebase.programs) == 1 or name.removesuffix(suffix) in stems:
-                    own[name] = None
+        if (suffix := KERNEL_SUFFIXES.get(self.target.name)) and self.program.name + suffix in self.texts:
+            own[self.program.name + suffix] = None
         return own
 
     @property

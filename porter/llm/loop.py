@@ -237,7 +237,7 @@ class Loop:
     def _is_at_fault(self, result: CheckResult) -> bool:
         """Whether another port could do better."""
         if result.verdict != "inconclusive":
-            return result.exit_status == 1
+            return result.exit_status == 1 or result.cause == "the candidate has no main"
         if self._job.is_bare:
             return "candidate" in (result.cause or "")
         is_sound = self._job.footprint.fault is None and not result.findings

@@ -184,6 +184,16 @@ def test_each_target_is_asked_for_its_own_file(source, target, file):
     assert f"Write the whole of {file}." in prompt and "{ /* ... */ }" in prompt and "`threadIdx`" in prompt
 
 
+def test_each_program_of_a_folder_has_its_own_file_of_kernels(source):
+    for name in ("one", "two"):
+        (source.parent / "all" / name).mkdir(parents=True)
+        (source.parent / "all" / name / "main.cu").write_text(CUDA)
+    with ScriptedServer(then="No.") as server:
+        ask(source.parent / "all", server, to="opencl", rounds=1)
+    asked = [request.prompt.rpartition("Write the whole of ")[2] for request in server.requests]
+    assert asked == ["one-main.cl.", "two-main.cl."]
+
+
 def test_the_shipped_examples_match_their_ports(source):
     source.write_text("\n".join(path.read_text() for path in sorted(pairs.SHIPPED.glob("*.cu"))))
     check = porter.check(source, to="hip", device="cpu")
