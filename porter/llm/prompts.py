@@ -22,14 +22,15 @@ from porter.mappings import inverse
 _FOLDER = Path(__file__).with_name("templates")
 _PRESETS = {"cass": "hip"}  # each with the one target that it asks for
 _TITLES = {"hip": "HIP", "sycl": "SYCL", "opencl": "OpenCL", "metal": "Metal", "cpu": "CPU", "cuda": "CUDA"}
-_SECTION = re.compile(r"^\[(\w+)\]\r?\n", re.M)
+_SECTION = re.compile(r"^\[(\w+)\][ \t]*\n", re.M)
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
 def _sections(path: Path) -> dict[str, str]:
-    first, *rest = _SECTION.split(read_text(path))
+    lines = re.split(r"\r\n?|\n", read_text(path))
+    first, *rest = _SECTION.split("\n".join(line if line.strip() else "" for line in lines))
     found = {"user": first} | dict(zip(rest[::2], rest[1::2], strict=True))
-    return {name: text.strip("\r\n") for name, text in found.items()}
+    return {name: text.strip("\n") for name, text in found.items()}
 
 
 def _filled(template: str, fields: dict[str, str]) -> str:

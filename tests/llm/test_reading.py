@@ -81,6 +81,12 @@ def test_constants_change_only_where_they_are_defined():
     assert changed == text.replace("(1u << 10)", "5u").replace("w = 30", "w = 6").replace("20", "7")
 
 
+def test_a_template_may_have_any_line_ends_and_stray_spaces(tmp_path):
+    (tmp_path / "prompt").write_bytes(b"[system] \rBe exact.\r\n[user]\r\n{rules}\r\n \r\n{source}\r\n")
+    sections = Template(tmp_path / "prompt").sections
+    assert (sections["system"], sections["user"]) == ("Be exact.", "{rules}\n\n{source}")
+
+
 def test_bad_templates_and_examples_are_refused(tmp_path):
     (tmp_path / "prompt").write_text("Port this.")
     with pytest.raises(PorterError, match="a prompt needs"):
