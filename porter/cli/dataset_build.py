@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from porter.cli import assembly_options, console, running
+from porter.cli.model_options import add_model_options
 from porter.cli.options import Parser, count, seconds
 from porter.datasets.job.building import build_dataset
 from porter.datasets.job.progress import Progress
@@ -16,9 +17,10 @@ from porter.datasets.store import is_dataset
 
 _FIRST_LINE_SECONDS = 5.0
 _MOST_SECONDS_A_LINE = 60.0
+_FOR_MODELS = ("model", "base_url", "api", "api_key_env", "temperature", "max_reply_tokens")
 _PASSED_ON = (
     "to output columns args licence only include_dirs defines exclude keep seed thorough timeout "
-    "max_launches device engine model base_url rounds jobs scheduler wait"
+    "max_launches device engine rounds jobs scheduler wait"
 ).split()
 
 
@@ -48,10 +50,8 @@ def add_options(parser: Parser) -> None:
 
     add = parser.add_argument_group("who makes the ports").add_argument
     add("--engine", choices=("rules", "auto", "llm"), help="as for `translate` (default: rules)")
-    add("--model", metavar="NAME", help="a folder, a name on Hugging Face, or the server's name for a model")
-    add("--base-url", metavar="URL", help="send the source to this server; without it the model runs here")
     add("--rounds", type=count, metavar="N", help="answers and repairs for one port (default: 3)")
-
+    add_model_options(parser, only=_FOR_MODELS)
     assembly_options.add(parser)
 
     add = parser.add_argument_group("where to work").add_argument
@@ -61,7 +61,9 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    given = {name: value for name in _PASSED_ON if (value := getattr(options, name)) is not None}
+    given = {
+        name: value for name in (*_PASSED_ON, *_FOR_MODELS) if (value := getattr(options, name)) is not None
+    }
     try:
         with running.status_line() as show:
             built = build_dataset(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from porter.cli.options import count
@@ -28,12 +29,14 @@ _OPTIONS: tuple[tuple[str, Any, str, str], ...] = (
 MODEL_FLAGS = (*(option[0] for option in _OPTIONS), "no_reply_cache")
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: argparse.ArgumentParser, only: Collection[str] = MODEL_FLAGS) -> None:
     """Each is None unless it is given."""
     add = parser.add_argument_group("the model").add_argument
     for name, kind, metavar, meaning in _OPTIONS:
-        add(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)
-    add("--no-reply-cache", action="store_true", default=None, help="neither reuse nor store replies")
+        if name in only:
+            add(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)
+    if "no_reply_cache" in only:
+        add("--no-reply-cache", action="store_true", default=None, help="neither reuse nor store replies")
 
 
 def model_options(flags: argparse.Namespace) -> ModelOptions:

@@ -69,7 +69,11 @@ class ClusterPool:
 
     @property
     def size(self) -> int:
-        return sum(one.threads for one in self._members.values() if any(map(one.can, self._targets)))
+        return sum(member.threads for member in self._useful())
+
+    @property
+    def idle(self) -> int:
+        return sum(member.threads - member.busy for member in self._useful())
 
     @property
     def is_busy(self) -> bool:
@@ -101,12 +105,15 @@ class ClusterPool:
                 if future in self._sent:
                     yield from self._receive(future)
         for target, since in list(self._stranded_since.items()):
-            if (
-                self._is_stranded(target)
-                and time.monotonic() - since > self._patience
-                and not self._is_asking()
-            ):
+            if not self._is_stranded(target) or self._is_asking():
+                continue
+            if time.monotonic() - since >= self._patience:
                 yield PorterError(self._explain_lack(target))
+            else:
+                self._note(f"waiting up to {self._patience:g} s for a worker that can check {target}")
+
+    def _useful(self) -> list[_Member]:
+        return [member for member in self._members.values() if any(map(member.can, self._targets))]
 
     def _is_stranded(self, target: str) -> bool:
         if any(member.can(target) for member in self._members.values()):
@@ -154,8 +161,6 @@ class ClusterPool:
             self._members[address] = _Member(present[address])
             self._send(address, None)
         self._next_census = time.monotonic() + _CENSUS_SECONDS
-        if not self._members and self._patience and self._stranded_since:
-            self._note(f"{self._address} has no workers; waiting up to {self._patience:g} s for one")
 
     def _receive(self, future: Any) -> Iterator[Done | Task | PorterError]:
         address, task = self._sent[future]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from porter.datasets.job.progress import Meter
 from porter.datasets.job.tasks import Done, Pool, Task
@@ -61,13 +62,20 @@ class Driver:
 
     def _hand_out(self, waiting: list[Task], tasks: Iterator[Task]) -> list[Task]:
         """Returns those that no worker could take. It reads on only while they are few."""
-        left = [task._replace(targets=rest) for task in waiting if (rest := self._pool.give(task))]
-        while len(left) <= _WAITING_A_WORKER * self._pool.size and (task := next(tasks, None)):
-            if not self._pool.is_busy:
-                self._meter.start()
-            if rest := self._pool.give(task):
-                left.append(task._replace(targets=rest))
-        return left
+        waiting = self._give(waiting)
+        waiting += islice(tasks, max(0, _WAITING_A_WORKER * self._pool.size + 1 - len(waiting)))
+        if not self._pool.is_busy:
+            self._meter.start()
+        if waiting and (ways := self._pool.idle // len(waiting)) > 1:  # too few batches are left to go round
+            waiting = [
+                task._replace(targets=task.targets[first::ways])
+                for task in waiting
+                for first in range(min(ways, len(task.targets)))
+            ]
+        return self._give(waiting)
+
+    def _give(self, tasks: list[Task]) -> list[Task]:
+        return [task._replace(targets=rest) for task in tasks if (rest := self._pool.give(task))]
 
     def _tasks(self, pieces: Iterable[Unit | Unusable]) -> Iterator[Task]:
         for batch in batches(self._admitted(pieces)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -22,6 +21,10 @@ class LocalPool:
         self._busy: dict[Future[Done], Worker] = {}
 
     @property
+    def idle(self) -> int:
+        return len(self._idle)
+
+    @property
     def is_busy(self) -> bool:
         return bool(self._busy)
 
@@ -33,8 +36,6 @@ class LocalPool:
         return ()
 
     def collect(self, seconds: float) -> Iterator[Done | PorterError]:
-        if not self._busy:
-            time.sleep(seconds)
         for future in wait(self._busy, seconds, FIRST_COMPLETED).done:
             self._idle.append(self._busy.pop(future))
             try:

@@ -6,6 +6,7 @@ worker's or of the caller's.
 
 from __future__ import annotations
 
+import itertools
 import os
 import shutil
 import signal
@@ -17,14 +18,17 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Pipe
 from pathlib import Path
 
+import psutil
+
 from porter import process
-from porter.datasets.job.serving import Answer, Call, Fault, kill_descendants
+from porter.datasets.job.serving import Answer, Call, Fault, descendants, kill
 
 _START = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from porter.datasets.job.serving import main; main(*map(int, sys.argv[1:3]))"
 )
 _POLL_SECONDS = 0.2
+_POLLS_A_CENSUS = 5
 _LOG_SHOWN = 2000
 
 
@@ -36,6 +40,7 @@ class WorkerProcess:
     def __init__(self) -> None:
         self.cpu_seconds = 0.0
         self.calls = 0
+        self._seen: list[psutil.Process] = []  # its descendants, which can't be found once it has died
         with ExitStack() as kept, ExitStack() as passed:
             self.scratch = Path(tempfile.mkdtemp(prefix="porter-worker-"))
             kept.callback(shutil.rmtree, self.scratch, ignore_errors=True)
@@ -68,7 +73,11 @@ class WorkerProcess:
         self._log.truncate(0)
         try:
             self._pipe.send(call)
-            while not self._pipe.poll(_POLL_SECONDS):
+            for polls in itertools.count(1):
+                if self._pipe.poll(_POLL_SECONDS):
+                    break
+                if polls % _POLLS_A_CENSUS == 0:
+                    self._seen = descendants(self._process.pid) or self._seen
                 if is_abandoned():
                     self.close()
                     raise Abandoned
@@ -84,7 +93,7 @@ class WorkerProcess:
         pid = self._process.pid
         with suppress(OSError):
             os.kill(pid, signal.SIGSTOP)  # so that it starts nothing new
-        kill_descendants(pid)
+        kill([*descendants(pid), *self._seen])
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
         self._process.returncode = -signal.SIGKILL

@@ -79,7 +79,7 @@ class Meter:
     def _seconds_left(self, total: int | None) -> float | None:
         if total == self._done:
             return 0.0
-        if total is None or not self._has_results:
+        if total is None or not self._has_results or not self.workers:
             return None
         a_step = (self._last_result - self._started) / self._worked
         return max(a_step, a_step * (total - self._done) - (time.monotonic() - self._last_result))

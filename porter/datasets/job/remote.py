@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import pickle
 import threading
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from porter.datasets.pairing import Settings
 from porter.errors import PorterError
 
 _IDLE_SECONDS = 30.0  # a cluster outlives a job, whose driver may have gone without a word
-_NOT_CODE = ("__pycache__", "pages")
+_CODE = (".py", ".tsv", ".h", ".hpp", ".cuh", ".cu", ".cpp", ".cl", ".metal")
 
 
 class Request(NamedTuple):
@@ -41,9 +40,8 @@ _lock = threading.Lock()
 def own_version() -> str:
     """With a digest, since the number alone would not tell two states of a checkout apart."""
     root, digest = Path(porter.__file__).parent, hashlib.sha256()
-    for parent, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if name not in _NOT_CODE)
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+    for path in sorted(root.rglob("[!.]*")):
+        if path.suffix in _CODE:
             digest.update(path.relative_to(root).as_posix().encode() + b"\0" + path.read_bytes())
     return f"{porter.__version__} ({digest.hexdigest()[:8]})"
 

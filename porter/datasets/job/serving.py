@@ -11,7 +11,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NamedTuple, NoReturn
@@ -44,7 +44,7 @@ def main(calls: int, lifeline: int) -> NoReturn:
     scratch = tempfile.tempdir = os.environ["TMPDIR"]  # or tempfile would go elsewhere if the disk is full
 
     def leave(*_: object) -> NoReturn:
-        kill_descendants(os.getpid())
+        kill(descendants(os.getpid()))
         shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
@@ -64,12 +64,18 @@ def main(calls: int, lifeline: int) -> NoReturn:
     leave()
 
 
-def kill_descendants(pid: int) -> None:
+def descendants(pid: int) -> list[psutil.Process]:
     """Commands lead sessions of their own, so no signal to a group would reach them."""
-    with suppress(psutil.Error):
-        for child in psutil.Process(pid).children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def kill(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):  # which includes that its number has gone to another
+            process.kill()
 
 
 def _attempt(function: Callable[[], object]) -> object:

@@ -29,6 +29,9 @@ class Pool(Protocol):
         """How many tasks it can run at once, for now."""
 
     @property
+    def idle(self) -> int: ...
+
+    @property
     def is_busy(self) -> bool: ...
 
     def give(self, task: Task) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from porter.program import Program, Unit
 TARGETS = ("hip", "sycl", "opencl", "metal", "cpu")
 
 _KEPT = ("match", "compiled")
+_FOR_MODELS = ("api", "api_key_env", "temperature", "max_reply_tokens")
 _SEEDS = range(2**31)
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File too large|File size limit|SIGXFSZ")
 
@@ -37,6 +38,10 @@ class Settings:
     engine: str = "rules"
     model: str | None = None
     base_url: str | None = None
+    api: str | None = None
+    api_key_env: str | None = None
+    temperature: float | None = None
+    max_reply_tokens: int | None = None
     rounds: int = 3
     keep: Literal["match", "compiled"] | str = "match"
     seed: int = 0
@@ -59,7 +64,8 @@ class Settings:
 
     @property
     def model_options(self) -> ModelOptions:
-        return ModelOptions(model=self.model, base_url=self.base_url, sampling_seed=self.seed)
+        given = {name: value for name in _FOR_MODELS if (value := getattr(self, name)) is not None}
+        return ModelOptions(model=self.model, base_url=self.base_url, sampling_seed=self.seed, **given)
 
     def options(self) -> Options:
         return make_options(
@@ -81,6 +87,8 @@ class Settings:
         self.options()
         if self.asks_model:
             open_model(self.model_options)
+        elif given := [name for name in _FOR_MODELS if getattr(self, name) is not None]:
+            raise PorterError(f"--{given[0].replace('_', '-')} is for --engine llm, or auto with --model")
 
     def identity(self) -> dict[str, object]:
         """What all rows of a dataset must agree on, by option. Each row names its own device."""
@@ -88,6 +96,8 @@ class Settings:
             "--engine": self.engine if self.asks_model else "rules",
             "--model": self.model_name,
             "--rounds": self.rounds if self.asks_model else None,
+            "--temperature": self.temperature,
+            "--max-reply-tokens": self.max_reply_tokens,
             "--keep": self.keep,
             "--seed": self.seed,
             "--thorough": self.thorough,
