@@ -52,7 +52,9 @@ class Pairs:
         counts = Counter(word for found in names.values() for word in found)
 
         def nearness(path: Path) -> float:
-            return sum(1 / counts[word] for word in names[path] & wanted) / math.sqrt(len(names[path]) + 1)
+            # `sum` would round by the set's order, and break a tie differently in each process.
+            shared = math.fsum(1 / counts[word] for word in names[path] & wanted)
+            return shared / math.sqrt(len(names[path]) + 1)
 
         chosen: list[Pair] = []
         for path in sorted(names, key=nearness, reverse=True):
