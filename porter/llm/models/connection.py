@@ -141,7 +141,8 @@ class Connection:
         for field in ("error", "message", "detail"):
             if isinstance(detail, dict) and detail.get(field):
                 detail = detail[field]
-        said = detail if isinstance(detail, str) else response.text
+        # A server's own escapes, such as \/, would hide an echoed key from `conceal`.
+        said = response.text if detail is None else detail if isinstance(detail, str) else json.dumps(detail)
         if 300 <= response.status < 400:
             said = f"moved to {response.headers.get('location', '').partition('?')[0]}"
         if request := response.headers.get("request-id") or response.headers.get("x-request-id"):

@@ -90,10 +90,7 @@ class LocalModel:
     def _encode(self, messages: Sequence[Message]) -> list[int]:
         tokenizer = self._tokenizer
         with self._explaining("prompt"):
-            if tokenizer.chat_template:
-                text = self._apply_template(messages)
-            else:
-                text = as_plain_text(messages)
+            text = self._apply_template(messages) if tokenizer.chat_template else as_plain_text(messages)
             encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, truncation=False)
         return list(encoded["input_ids"])
 

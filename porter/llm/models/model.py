@@ -25,6 +25,7 @@ class Model:
         self.name = name
         self.sampling = sampling
         self.budget = budget
+        self.shortfall: BudgetSpent | Unavailable | None = None  # what last kept a sample from being made
         self._backend = backend
         self._given_context = context
         self._use_cache = use_cache
@@ -54,12 +55,14 @@ class Model:
         replies: dict[int, Reply] = {}
         for number in numbers if self._use_cache else ():
             if cached := reply_cache.load(self._cache_key(messages, number)):
-                replies[number] = cached
+                replies[number], rejected = cached
+                self._backend.rejected_settings |= rejected
         try:
             while missing := [number for number in numbers if number not in replies]:
                 run = [*takewhile(lambda number: number not in replies, range(missing[0], numbers.stop))]
                 replies.update(self._generate(messages, run[: self._backend.batch_size]))
-        except (BudgetSpent, Unavailable):
+        except (BudgetSpent, Unavailable) as error:
+            self.shortfall = error
             if not replies:
                 raise
         return [replies[number] for number in sorted(replies)]
@@ -80,7 +83,7 @@ class Model:
             self.budget.charge(reply)
             # A reply that a budget or a filter ended would be served again when it could be finished.
             if self._use_cache and (reply.reply_tokens >= room if reply.is_cut_off else reply.text):
-                reply_cache.store(self._cache_key(messages, number), reply)
+                reply_cache.store(self._cache_key(messages, number), reply, self._backend.rejected_settings)
         return replies
 
     def _room_for_reply(self, prompt_tokens: int) -> int:

@@ -72,6 +72,13 @@ def test_an_echoed_key_reaches_no_reply_error_log_or_cache(monkeypatch, tmp_path
     assert KEY[:9] not in repr(seen)
 
 
+def test_a_key_that_the_server_escapes_is_concealed_too(monkeypatch):
+    monkeypatch.setenv("OWN_KEY", "own/key=0123456789")
+    echo = Status(422, r'{"detail": [{"input": "own\/key\u003d0123456789"}]}')
+    with ScriptedServer(echo) as server, pytest.raises(ModelError, match=r'"input": "\[key\]"'):
+        server.model(api_key_env="OWN_KEY").ask(CHAT)
+
+
 @pytest.mark.parametrize("status", [301, 302, 307, 308])
 def test_no_redirect_is_followed(status):
     with ScriptedServer("done") as other:

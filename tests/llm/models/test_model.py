@@ -67,6 +67,13 @@ def test_a_damaged_entry_or_one_of_another_version_is_ignored(tmp_path, damage):
         assert texts(model.ask(CHAT)) == ["new"]
 
 
+def test_a_cached_reply_keeps_the_record_of_a_rejected_setting():
+    with ScriptedServer(Status(400, {"error": "temperature is not supported"}), "done") as server:
+        server.model(no_reply_cache=False).ask(CHAT)
+        model = server.model(no_reply_cache=False)
+        assert model.ask(CHAT)[0].is_cached and model.settings()["temperature"] is None
+
+
 def test_a_cache_that_cannot_be_written_loses_no_reply(tmp_path):
     (tmp_path / "replies").write_text("")
     with ScriptedServer("kept") as server:

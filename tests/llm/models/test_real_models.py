@@ -14,33 +14,32 @@ QUESTION = [Message("system", "Answer in one sentence."), Message("user", "What 
 STORY = [Message("user", "Write a long story.")]
 TOO_LONG = [Message("user", "1 2 3 4 " * 2000)]
 PROGRAM = """\
-#include <cstdio>
-__managed__ int x[4];
-__global__ void fill() { x[threadIdx.x] = threadIdx.x; }
-int main() {
-    fill<<<1, 4>>>();
-    cudaDeviceSynchronize();
-    printf("%d\\n", x[3]);
-}
+__device__ int x;
+__global__ void fill() { x = 7; }
+int main() { fill<<<1, 1>>>(); cudaDeviceSynchronize(); }
 """
 
 
 @pytest.fixture
 def translates(tmp_path, monkeypatch, capsys):
-    """The whole command. Whatever the model says, it must be asked, judged and recorded."""
+    """The whole command. Whatever the model says, it must be asked, judged and recorded.
+
+    Tokens are what takes the time, so the prompt is the shortest preset and the budget is tight.
+    """
 
     def run(*options):
         monkeypatch.setenv("HIPCC", "none")
         source, port = tmp_path / "fill.cu", tmp_path / "port"
         source.write_text(PROGRAM)
         job = ["translate", str(source), "--to", "hip", "-o", str(port), "--engine", "llm", "--json"]
-        status = main([*job, "--rounds", "1", "--temperature", "0", "--max-reply-tokens", "128", *options])
+        job += ["--prompt", "cass", "--rounds", "1", "--temperature", "0", "--max-tokens", "100"]
+        status = main([*job, *options])
         work = json.loads(capsys.readouterr().out)["llm"]
         (attempt,) = work["attempts"]
         assert status == (0 if attempt["passed"] else 1)
         assert ("Written by the model" in (port / "fill.hip").read_text()) == attempt["passed"]
-        assert work["prompt_tokens"] > 60 and 0 < work["reply_tokens"] <= 128 * work["calls"]
-        assert "__managed__ int x[4]" in (port / "porter-transcript.json").read_text()
+        assert work["prompt_tokens"] > 60 and 0 < work["reply_tokens"] < 50
+        assert "__device__ int x;" in (port / "porter-transcript.json").read_text()
 
     return run
 
@@ -68,7 +67,7 @@ def test_transformers(tmp_path, monkeypatch, translates):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # more would spin while other tests hold the cores
     assert answers_and_is_cut_off(model=small_model.NAME).context_length == 8192
     assert LocalModel(small_model.NAME).identity().endswith(small_model.folder().name)
-    translates("--model", small_model.NAME, "--prompt", "cass")
+    translates("--model", small_model.NAME)
 
     # A template that drops the system message must not lose it.
     folder = tmp_path / "model"
