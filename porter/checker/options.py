@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -29,6 +29,18 @@ class Options:
     frees_sizes: bool = False  # kernels alone don't keep the sizes that their file launches them with
     same_launches: bool = False  # a port must launch each of the original's kernels, as often
     progress: Callable[[str], None] | None = None  # called from any thread, with a line on the work in hand
+
+    def for_kernels_alone(self, seed: int) -> Options:
+        """To try a program's kernels on sizes and inputs that the program doesn't give them."""
+        return replace(
+            self,
+            arguments=(),
+            max_launches=None,
+            seed=seed,
+            thorough=True,
+            only_inputs=True,
+            frees_sizes=True,
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,8 @@ def run(options: Namespace) -> int:
         console.print_json(result.to_json())
     else:
         print(result.render())
+    if result.model_failure:  # not raised, as stdout already has its one record
+        console.log(f"error: {result.model_failure}")
     return result.exit_status
 
 

@@ -84,9 +84,7 @@ class Gate:
         self._options = replace(
             job.options, seed=self.seed, same_launches=True, frees_sizes=True, thorough=False
         )
-        self._options_alone = replace(
-            self._options, thorough=True, only_inputs=True, arguments=(), max_launches=None
-        )
+        self._options_alone = self._options.for_kernels_alone(self.seed)
         self._variants: dict[Constant, list[_Variant] | None] = {}
 
     @cached_property

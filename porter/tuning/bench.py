@@ -15,7 +15,7 @@ from porter.api import inputs
 from porter.api.checking import as_checked
 from porter.api.targets import Target
 from porter.api.translation import Translation, translate_programs
-from porter.checker import checking, executors, kernels
+from porter.checker import checking, executors, kernels, resizing
 from porter.checker.building import Built, dialect_of
 from porter.checker.compiler import BuildError
 from porter.checker.executors import Executor
@@ -173,6 +173,28 @@ class Bench:
         finally:
             candidate.remove_files()
         return undecided
+
+    def check_alone(self, variant: Variant) -> bool:
+        """Runs a program's rewritten kernels on the emulator, with inputs that the program never gives them.
+
+        A program that repeats a launch still matches if the kernel skips what is already there. Returns
+        whether the check could be made.
+        """
+        self.say(f"checking the kernels of {variant.label} alone")
+        unaided, rewritten = (
+            self.sources.copy(one, Path(tempfile.mkdtemp(dir=self._scratch)))
+            for one in (variant.unaided, variant)
+        )
+        options = replace(self._options, device="cpu").for_kernels_alone(resizing.fresh_seed())
+        try:
+            result = kernels.check_kernels(
+                unaided, rewritten, target=self.target.source, options=options, spec=kernels.Spec("tune", {})
+            )
+        except PorterError:
+            return False
+        if result.verdict == "mismatch":
+            raise Rejected("wrong", f"with its kernels alone, {describe(result)}")
+        return result.verdict == "match"
 
     def time(self, variant: Variant, workload: Workload, names: Collection[str]) -> float:
         """Of one run's kernels: all launches of a program, or the median launch of each named kernel."""

@@ -42,6 +42,7 @@ class Tuning:
     held_out: Sequence[str] = ()
     rounds: int = decision.ROUNDS
     model: Mapping[str, object] | None = None  # its settings, and the transcript
+    model_failure: str | None = None  # such as a bad key; what the search found still stands
     assumptions: Sequence[str] = ()
     warnings: Sequence[str] = ()
     diagnostics: Sequence[Diagnostic] = ()
@@ -57,6 +58,8 @@ class Tuning:
 
     @property
     def exit_status(self) -> int:
+        if self.model_failure:
+            return 2
         return 0 if self.outcome != "not_run" else 1 if self.is_port_at_fault else 3
 
     def to_json(self) -> dict[str, object]:

@@ -14,7 +14,7 @@ from porter.checker.kernels.fitting import describe_launch
 from porter.errors import PorterError
 from porter.frontends.code import Code
 from porter.llm import replies, screening
-from porter.llm.models import Message, Model, ModelError, Reply, TooLong
+from porter.llm.models import BudgetSpent, Message, Model, ModelError, Reply, TooLong, Unavailable
 from porter.source import Source
 from porter.timings import duration
 from porter.tuning import peak
@@ -30,9 +30,13 @@ _LASTING = re.compile(r"\b(?:static|thread_local|extern)\b(?![^;=]*\b(?:__shared
 
 def ask_for_kernels(
     search: Search, model: Model, cases: Mapping[str, Case], rounds: int
-) -> list[dict[str, str]]:
-    """Screens each answer, and returns the transcript. Nothing that is held out reaches a prompt."""
-    start, history, transcript = search.best, "", []
+) -> tuple[list[dict[str, str]], str | None]:
+    """Screens each answer. Returns the transcript, and any fault that the user must mend, such as a bad key.
+
+    Nothing that is held out reaches a prompt.
+    """
+    start, history = search.best, ""
+    transcript: list[dict[str, str]] = []
     facts = _facts(search, cases)
     for number in range(1, rounds + 1):
         search.bench.say(f"asking {model.name}, round {number} of {rounds}")
@@ -40,7 +44,8 @@ def ask_for_kernels(
             prompt, reply = _ask(model, search.bench.sources, start, {**facts, "history": history}, number)
         except ModelError as error:  # what was found so far is still worth having
             search.warnings.append(f"{model.name} gave no answer in round {number}: {error}")
-            break
+            is_passing = isinstance(error, Unavailable) and number > 1
+            return transcript, None if is_passing or isinstance(error, BudgetSpent | TooLong) else str(error)
         try:
             answer = _code_of(reply)
             variant = replace(start, rewrite=_rewrite(answer, search.bench.sources, model.name, number))
@@ -55,7 +60,7 @@ def ask_for_kernels(
         history = (
             f"\nYour last answer {outcome}.{shown}\nGive a better one. It replaces that answer entirely."
         )
-    return transcript
+    return transcript, None
 
 
 def _facts(search: Search, cases: Mapping[str, Case]) -> dict[str, str]:

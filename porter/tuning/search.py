@@ -40,6 +40,13 @@ class Tried:
     def reject(self, rejection: Rejected, when: str = "") -> None:
         self.status, self.reason = rejection.fault, when + rejection.reason
 
+    def lose(self, race: Race, when: str) -> None:
+        self.status = "noise"
+        self.reason = (
+            f"{when}, it won {race.wins} of {len(race.pairs)} pairs of runs, "
+            f"and needs {decision.wins_needed(race.rounds)} of {race.rounds}"
+        )
+
 
 class Search:
     def __init__(self, bench: Bench, workload: Workload, most_variants: int) -> None:
@@ -88,10 +95,11 @@ class Search:
         self, held_out: Sequence[Workload], inputs: Mapping[str, Sequence[Trial]], rounds: int
     ) -> Tried | None:
         """The first finalist that passes. Its times are all fresh, as the search's favour the lucky."""
+        sizes = [self.workload, *held_out]
         for entry in self._finalists():
             try:
                 warnings = self._check_fully(entry.variant, held_out, inputs)
-                if self._wins_everywhere(entry, [self.workload, *held_out], rounds):
+                if self._earns_its_rewrite(entry, rounds) and self._wins_everywhere(entry, sizes, rounds):
                     entry.status = "won"
                     self.warnings += warnings
                     return entry
@@ -137,7 +145,7 @@ class Search:
         self, variant: Variant, held_out: Sequence[Workload], inputs: Mapping[str, Sequence[Trial]]
     ) -> list[str]:
         """Every kernel, whether it seems to be touched or not. Returns what could not be tried."""
-        bench, undecided = self.bench, []
+        bench, undecided, warnings = self.bench, [], []
         for workload in (self.workload, *held_out):
             try:
                 for kernel in workload.trials:
@@ -148,6 +156,8 @@ class Search:
             smallest = min((self.workload, *held_out), key=self._bytes_of)
             bench.check_input(variant, smallest, PROGRAM, smallest.trials[PROGRAM], Probe(seed=1))
             undecided += bench.check_safety(variant, smallest, PROGRAM, smallest.trials[PROGRAM])
+            if variant.rewrite and not bench.check_alone(variant):
+                warnings.append("the model's kernels can't be checked alone, so they may skip repeated work")
         for kernel in (one for one in self._touched[variant] if one in inputs):
             for workload in (one for one in held_out if kernel in one.trials):
                 bench.check_input(variant, workload, kernel, workload.trials[kernel], _GUARDED)
@@ -156,25 +166,35 @@ class Search:
                 bench.check_input(variant, self.workload, kernel, trial, _GUARDED)
             for trial in (small[0], *[one for one in small if one.stage == "sizes"][-1:]):
                 undecided += bench.check_safety(variant, self.workload, kernel, trial)
-        return [f"the emulator could not judge the winner with {one}" for one in dict.fromkeys(undecided)]
+        return warnings + [f"the emulator could not judge the winner with {one}" for one in undecided]
 
     def _bytes_of(self, workload: Workload) -> int:
         return amounts(self.bench.check_plain(workload, PROGRAM)[1])["bytes of buffers"]
+
+    def _earns_its_rewrite(self, entry: Tried, rounds: int) -> bool:
+        """A model's code must not get in on the gain of the constants that it was given."""
+        unaided = entry.variant.unaided
+        if unaided in (PLAIN, entry.variant):
+            return True
+        self.bench.say(f"timing {entry.variant.label} against {unaided.label}")
+        race = self._race(unaided, entry.variant, self.workload, self.workload.trials, rounds)
+        if not race.is_won:
+            entry.lose(race, f"against {unaided.label}")
+        return race.is_won
+
+    def _race(
+        self, rival: Variant, variant: Variant, workload: Workload, kernels: Collection[str], rounds: int
+    ) -> Race:
+        first, second = (partial(self.bench.time, one, workload, kernels) for one in (rival, variant))
+        return decision.race(first, second, rounds)
 
     def _wins_everywhere(self, entry: Tried, workloads: Sequence[Workload], rounds: int) -> bool:
         for workload in workloads:
             if not (kernels := [one for one in self._touched[entry.variant] if one in workload.trials]):
                 continue
             self.bench.say(f"timing {entry.variant.label} against the plain port, {workload.label}")
-            plain, variant = (
-                partial(self.bench.time, one, workload, kernels) for one in (PLAIN, entry.variant)
-            )
-            race = entry.races[workload.label] = decision.race(plain, variant, rounds)
+            race = entry.races[workload.label] = self._race(PLAIN, entry.variant, workload, kernels, rounds)
             if not race.is_won:
-                entry.status = "noise"
-                entry.reason = (
-                    f"with {workload.label}, it won {race.wins} of {len(race.pairs)} pairs of runs, "
-                    f"and needs {decision.wins_needed(rounds)} of {rounds}"
-                )
+                entry.lose(race, f"with {workload.label}")
                 return False
         return True

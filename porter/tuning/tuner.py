@@ -20,7 +20,7 @@ from porter.checker.running import scratch_folder
 from porter.errors import PorterError
 from porter.port import WHOLE_PROGRAM, Scope
 from porter.tuning import decision, workloads, writing
-from porter.tuning.bench import PROGRAM, Bench, Workload, describe
+from porter.tuning.bench import PROGRAM, Bench, Workload, amounts, describe
 from porter.tuning.result import Tuning
 from porter.tuning.search import Search
 from porter.tuning.space import Space, Wishes, parse_wishes
@@ -128,13 +128,16 @@ def _tune(request: Request, sources: Sources, wishes: Wishes, result: Tuning, st
     if request.model:
         from porter.tuning.rewriting import ask_for_kernels  # late: most runs have no model
 
-        transcript = ask_for_kernels(search, request.model, launched, request.rounds)
-        result = replace(result, model={**request.model.settings(), "transcript": transcript})
+        transcript, failure = ask_for_kernels(search, request.model, launched, request.rounds)
+        record = {**request.model.settings(), "transcript": transcript}
+        result = replace(result, model=record, model_failure=failure)
     winner = search.confirm(held_out, {one.kernel: one.trials for one in plans}, request.repeats)
     variant = winner.variant if winner else PLAIN
     warnings += search.warnings
     warnings += ["the search was cut short; raise --max-variants"] * search.was_cut_short
-    warnings += ["the winner is confirmed at one size only"] * bool(winner and not held_out)
+    if winner and all(_is_same_size(bench, workload, one) for one in held_out):
+        why = ", as the held-out arguments change no buffer, copy or launch" * bool(held_out)
+        warnings.append(f"the winner is confirmed at one size only{why}")
     warnings += ["the port takes its launch from its caller: use the block and grid above"] * bool(
         variant.launches
     )
@@ -161,6 +164,12 @@ def _tune(request: Request, sources: Sources, wishes: Wishes, result: Tuning, st
         writing.write(bench, variant, result, request.output, force=request.force) if request.output else []
     )
     return replace(result, warnings=[*result.warnings, *notes])
+
+
+def _is_same_size(bench: Bench, searched: Workload, other: Workload) -> bool:
+    if PROGRAM not in searched.trials:
+        return False
+    return amounts(bench.check_plain(searched, PROGRAM)[1]) == amounts(bench.check_plain(other, PROGRAM)[1])
 
 
 def _plan_kernels(request: Request, sources: Sources, scratch: Path) -> list[kernels.Plan]:

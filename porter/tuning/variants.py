@@ -77,6 +77,10 @@ class Variant:
         return replace(self, launches=frozenset())
 
     @property
+    def unaided(self) -> Variant:
+        return replace(self, rewrite=None)
+
+    @property
     def label(self) -> str:
         parts = sorted(
             f"{knob.name}{f' at {knob.place}' * bool(knob.axes)} = {value}" for knob, value in self.values

@@ -7,7 +7,7 @@ from porter.checker import Options
 from porter.tuning import workloads
 from porter.tuning.bench import PROGRAM, Bench
 from porter.tuning.knobs import find_constants
-from porter.tuning.variants import PLAIN, Rejected, Sources
+from porter.tuning.variants import PLAIN, Edit, Rejected, Rewrite, Sources, Variant
 
 REPEATING = """
 #define TIMES 4
@@ -29,3 +29,15 @@ def test_the_same_results_from_fewer_launches_are_rejected(tmp_path):
     with ExitStack() as stack, pytest.raises(Rejected, match="2 launches of fill, not 4"):
         bench = Bench(sources, targets.find("cpu"), Options(), stack, tmp_path)
         bench.check(PLAIN.with_value(times, 2), workloads.of_program(()), PROGRAM)
+
+
+def test_a_kernel_that_skips_what_an_earlier_launch_did_is_rejected(tmp_path):
+    path, text = tmp_path / "fill.cu", REPEATING.replace("= 7", "|= 7")
+    path.write_text(text)
+    sources = Sources(path, inputs.given(path).find_programs().programs[0])
+    at = text.index("x[threadIdx.x]")
+    skipping = Variant(
+        rewrite=Rewrite("a model", 1, ("fill",), (Edit(path, at, at, "if (!x[threadIdx.x]) "),))
+    )
+    with ExitStack() as stack, pytest.raises(Rejected, match="with its kernels alone, device memory differs"):
+        Bench(sources, targets.find("cpu"), Options(), stack, tmp_path).check_alone(skipping)

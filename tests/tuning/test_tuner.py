@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scripted_server import CutOff, ScriptedServer
+from scripted_server import CutOff, ScriptedServer, Status
 
 from porter.cli import main
 from porter.tuning.bench import Bench
@@ -53,18 +53,21 @@ def test_of_a_models_answers_only_the_right_one_wins(tune, tmp_path, monkeypatch
     monkeypatch.setattr(  # the cheat is made the fastest, so that it must meet the held-out size
         Bench, "time", lambda self, one, *rest: 1e-9 if "answer 5" in one.label else real(self, one, *rest)
     )
+    monkeypatch.setattr(Bench, "check_alone", lambda *_: False)  # slow, and tested with the bench
     answers = (
         "Use more threads.",
         CutOff("```cuda\n__global__"),
         answer("static int calls; if (!calls++) x[i] *= 3;"),
         answer("if (i < n) x[i] *= 3;"),
         answer("if (i < n && n == 301) x[i] *= 3;"),
+        Status(401),
     )
     with ScriptedServer(*answers) as server:
-        how = "--rounds", "5", "--param", "block=64", "--repeats", "11", "--held-out", "277", "--", "301"
+        how = "--rounds", "6", "--param", "block=64", "--repeats", "11", "--held-out", "277", "--", "301"
         status, found = tune(KERNEL.format(SLOW) + HOST, *server.flags, *how)
-    assert (status, found["outcome"]) == (0, "tuned")
+    assert (status, found["outcome"]) == (2, "tuned") and "check the key" in found["warnings"][0]
     assert [one["status"] for one in found["variants"]] == ["refused", "refused", "refused", "won", "wrong"]
+    assert "can't be checked alone" in found["warnings"][1]
     assert "277" in found["variants"][4]["reason"]
     assert [race["size"] for race in found["variants"][3]["races"]] == ["arguments 301", "arguments 277"]
     prompts = [request.prompt for request in server.requests]
