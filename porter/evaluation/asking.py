@@ -12,7 +12,7 @@ from porter.api.translation import Attempt, Translation
 from porter.evaluation import scoring
 from porter.evaluation.scoring import Row, Settings
 from porter.evaluation.suite import Entry
-from porter.llm.models import Model, ModelError
+from porter.llm.models import Model, ModelError, Unavailable
 from porter.llm.prompts import Template
 
 _NO_ANSWER = ("P0901", "P0902", "P0903")
@@ -33,6 +33,7 @@ class Asking:
         self._name, self._model, self._checking = name, model, checking
         self._rounds, self._samples, self._prompt = rounds, samples, prompt
         self._template = Template(prompt)
+        self._was_answered = False  # for the last program that the model was asked about
 
     def settings(self) -> dict[str, object]:
         return {
@@ -60,6 +61,7 @@ class Asking:
         translation = self._translate(entry, target, settings, output)
         work = translation.llm
         assert work
+        self._require_server(has_answered=work.calls > 0)
         if self._name == "auto" and not work.calls and work.verdict != "mismatch":
             return  # nothing was asked, so the rules' row stands
         vars(row).update(vars(Row(row.name, row.target, row.arguments, domain=row.domain, level=row.level)))
@@ -69,7 +71,10 @@ class Asking:
             work.reply_tokens,
         )
         row.samples, row.notes = self._samples, translation.notes
+        shortfall = self._model.shortfall
+        lost = (f"a sample was not made, and counts as failed: {shortfall}",) * bool(shortfall)
         if work.verdict != "match":
+            row.check_warnings = lost
             _enter_failure(row, translation, work.attempts)
             return
         # The same check as for the rules' ports, so that `matched` means the same for every engine.
@@ -78,14 +83,23 @@ class Asking:
         scoring.check_port(row, entry, scoring.find_original(entry, target, settings), ported, settings)
         scoring.count_checkers_build(row)
         row.round = max((attempt.round for attempt in work.attempts), default=1)
+        row.check_warnings = (*lost, *row.check_warnings)
         if work.partial:
             row.check_warnings += (f"the last gate was partial: {work.partial}",)
         if row.outcome == "matched":
             failed = {one.sample for one in work.attempts if one.round == 1 and not one.passed}
             row.samples_matched = len({one.sample for one in work.attempts if one.round == 1} - failed)
 
+    def _require_server(self, *, has_answered: bool) -> None:
+        """One silence may be the program's doing. A wrong port or a dead server must not score zeros."""
+        is_silent = not has_answered and isinstance(self._model.shortfall, Unavailable)
+        if is_silent and not self._was_answered:
+            raise scoring.EngineFailed(str(self._model.shortfall))
+        self._was_answered = has_answered or (self._was_answered and not is_silent)
+
     def _translate(self, entry: Entry, target: Target, settings: Settings, output: Path) -> Translation:
         self._model.budget.restart()
+        self._model.shortfall = None
         try:
             return engines.translate(
                 entry.path,

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from porter.errors import PorterError
 from porter.evaluation import tables
 from porter.evaluation.suite import Entry
 from porter.files import read_text
 
 INDEX = "index.tsv"
+
+_LINES_FOR_A_HEADING = 10
 
 
 def unpack(path: Path, columns: Mapping[str, str], scratch: Path, suffix: str) -> list[Entry]:
@@ -22,7 +24,10 @@ def unpack(path: Path, columns: Mapping[str, str], scratch: Path, suffix: str) -
     for role in ("domain", "level", "arguments"):
         if role in columns and not any(record.column(role) for record in records):
             records[0].require(role)
+    named = next((record for record in records if record.column("name")), None)
     for record in records:
+        if named and not record.column("name"):
+            raise record.error(f"has no {named.column('name')!r}, which other rows have")
         source = record.text("source", record.require("source"))
         if not source.strip():
             raise record.error(f"{record.column('source')!r} is empty")
@@ -39,14 +44,21 @@ def unpack(path: Path, columns: Mapping[str, str], scratch: Path, suffix: str) -
 def with_index(entries: Sequence[Entry], folder: Path) -> list[Entry]:
     """A file of that name with other columns is about something else."""
     path = folder / INDEX
-    heading = set(read_text(path).partition("\n")[0].split()) if os.path.isfile(path) else set()
-    if "name" not in heading or not heading & {"domain", "level"}:
+    lines = read_text(path).lower().splitlines()[:_LINES_FOR_A_HEADING] if os.path.isfile(path) else []
+    if not any(_is_heading(re.findall(r"\w+", line)) for line in lines):
         return list(entries)
+    if not _is_heading(lines[0].split("\t")):
+        raise PorterError(f"{path}: the first line must be the columns' names, unquoted, with tabs between")
     records = {record.name: record for record in tables.read_tsv(path)}
     return [
         next((_indexed(entry, records[name]) for name in entry.aliases if name in records), entry)
         for entry in entries
     ]
+
+
+def _is_heading(names: Iterable[str]) -> bool:
+    found = {name.strip() for name in names}
+    return "name" in found and not found.isdisjoint(("domain", "level"))
 
 
 def _indexed(entry: Entry, record: tables.Record) -> Entry:
@@ -58,19 +70,5 @@ def _indexed(entry: Entry, record: tables.Record) -> Entry:
 
 def _described(entry: Entry, record: tables.Record) -> Entry:
     return entry._replace(
-        arguments=_arguments(record), domain=record.label("domain"), level=record.label("level")
+        arguments=record.arguments(), domain=record.label("domain"), level=record.label("level")
     )
-
-
-def _arguments(record: tables.Record) -> tuple[str, ...]:
-    value = record.get("arguments")
-    if value is None:
-        return ()
-    words = [
-        record.text("arguments", str(word) if isinstance(word, int | float) else word)
-        for word in (value if isinstance(value, list) else [value])
-    ]
-    try:
-        return tuple(words if isinstance(value, list) else shlex.split(words[0]))
-    except ValueError as error:
-        raise record.error(f"{record.column('arguments')!r}: {str(error).lower()}") from error

@@ -6,22 +6,19 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from porter.api import checking, inputs, targets
+from porter.api import checking, inputs, specs, targets
 from porter.api.targets import Target
 from porter.builds.build import Build
 from porter.checker import resizing
+from porter.checker.kernels import Spec
 from porter.errors import PorterError
-from porter.evaluation import scoring, tables
+from porter.evaluation import answers, scoring, tables
+from porter.evaluation.answers import Answer
 from porter.evaluation.scoring import Row, Settings
 from porter.evaluation.suite import Entry
-from porter.files import read_text
-from porter.llm import replies, screening
 
-Answer = str | Mapping[str, str]  # one file's text, or texts by their files' names
-
-_SUFFIXES = {"hip": ".hip", "cuda": ".cu"}
 _FILE_NAME = re.compile(
     r"(?:\w[\w.+-]{0,99}/)*\w[\w.+-]{0,99}\.(?:[ch](?:pp|xx)?|cc|hh|cuh?|hip|inc|cl|metal)"
 )
@@ -55,12 +52,13 @@ class Predictions:
         self, row: Row, entry: Entry, target: Target | None, settings: Settings, scratch: Path
     ) -> None:
         assert target
-        answers = self._answers.get((entry.name, target.name), [])
-        if not answers:
+        given = self._answers.get((entry.name, target.name), [])
+        if not given:
             row.cause = "no answer was given"
             return
-        judged = [_judge(answer, entry, target, settings) for answer in answers]
+        judged = [_judge(answer, entry, target, settings) for answer in given]
         vars(row).update(vars(min(judged, key=_rank)))
+        row.compiled = any(one.compiled for one in judged) or row.compiled
         row.samples, row.samples_matched = len(judged), sum(one.outcome == "matched" for one in judged)
 
 
@@ -94,32 +92,48 @@ def _rank(row: Row) -> int:
 
 def _judge(answer: Answer, entry: Entry, target: Target, settings: Settings) -> Row:
     def advance(row: Row, entry: Entry, _: Target | None, settings: Settings, scratch: Path) -> None:
-        build = scoring.find_original(entry, target, settings)
-        files = answer
-        if isinstance(files, str):
-            name = build.programs[0].units[0].path.stem + _SUFFIXES.get(target.name, ".cpp")
-            files = {name: replies.code_in(files) or files}
-        if not any(map(str.strip, files.values())):
+        if answers.is_empty(answer):
             row.cause = "the answer is empty"
             return
-        trusted = "\n".join(read_text(unit.path) for program in build.programs for unit in program.units)
-        for name, text in files.items():
-            if objection := screening.objection(text, trusted):
-                row.cause, row.detail = "the answer is not allowed", f"{name}: {objection}"
-                return
-            place = scratch / PurePosixPath(name)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            place.write_bytes(text.encode())
-        ported = checking.find_port(inputs.Input(scratch), target)
+        build = scoring.find_original(entry, target, settings)
+        try:
+            placed = answers.place(answer, entry, build, target, settings, scratch)
+        except answers.NotAllowed as objection:
+            row.cause, row.detail = "the answer is not allowed", str(objection)
+            return
+        if settings.options and placed.has_launches:
+            settings = settings._replace(options=replace(settings.options, same_launches=True))
+        ported = checking.find_port(inputs.Input(placed.folder), target)
         scoring.compile_port(row, ported, target, settings)
         scoring.check_port(row, entry, build, ported, settings)
         if row.outcome == "matched" and entry.size:
             _try_unseen_input(row, entry, entry.size, build, ported, settings)
+        elif row.outcome == "matched":
+            _try_kernels_alone(row, build, ported, settings)
         scoring.count_checkers_build(row)
 
-    if settings.options and target.name in _SUFFIXES:  # elsewhere, a port's kernels may have any names
-        settings = settings._replace(options=replace(settings.options, same_launches=True))
     return scoring.score(entry, target, settings, advance)
+
+
+def _try_kernels_alone(row: Row, build: Build, ported: Build, settings: Settings) -> None:
+    """Where a program's size can't be set from outside, that of its kernels still can."""
+    assert settings.options
+    options = settings.options.for_kernels_alone(resizing.fresh_seed())
+    is_bare = all(
+        specs.choose(one, None, has_reference=bool(settings.reference))[0] for one in build.programs
+    )
+    spec = scoring.spec_for(build, settings) if is_bare else Spec("the unseen input", {})
+    try:
+        results = checking.check_builds(build, ported, row.target, options, spec, None, settings.reference)
+        check = checking.Check(row.target, results, None, ())
+        verdict, cause = check.verdict, check.cause
+    except PorterError as error:
+        verdict, cause = "not_run", str(error)
+    if verdict == "mismatch":
+        row.outcome, row.verdict, row.cause = "mismatched", verdict, f"on unseen sizes and seeds, {cause}"
+        row.device = row.kernel_seconds = row.speedup = None
+    elif verdict != "match":
+        row.check_warnings += (f"the answer is judged on the given input only; with kernels alone, {cause}",)
 
 
 def _try_unseen_input(

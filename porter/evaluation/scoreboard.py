@@ -12,6 +12,7 @@ from porter.timings import duration
 
 SCHEMA = 1
 
+_UNSETTLED = ("undecided", "partly_matched", "not_checked")
 _NAMES_SHOWN = 5
 _WARNINGS_SHOWN = 3  # for each program
 
@@ -93,6 +94,9 @@ class Scoreboard:
         if self.settings["engine"] != "rules" or any(row.domain or row.level for row in self.rows):
             for target in self.totals():
                 lines += ["", *scores.render([score for score in self.scores if score.target == target])]
+                own = [row for row in self.rows if row.target == target]
+                if unsettled := sum(row.outcome in _UNSETTLED for row in own):
+                    lines.append(f"{unsettled} of these have no full verdict: they score 0, and may be right")
             stated = (f"{name} {value}" for name, value in self.settings.items() if value is not None)
             lines += ["", f"Settings: {', '.join(stated)}"]
         for target, totals in self.totals().items():

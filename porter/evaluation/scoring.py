@@ -114,10 +114,21 @@ def score_all(
     report: Callable[[Row], None],
 ) -> None:
     """Rows are reported as they finish, so the caller keeps them if KeyboardInterrupt ends this early."""
+    failures: list[EngineFailed] = []
+
+    def score_next(entry: Entry, target: Target | None) -> Row:
+        if failures:  # a worker takes its next program before the pool can be shut down
+            raise failures[0]
+        try:
+            return score(entry, target, settings, advance)
+        except EngineFailed as error:
+            failures.append(error)
+            raise
+
     with process.interruptible():
         pool = ThreadPoolExecutor(jobs)
         try:
-            for future in as_completed([pool.submit(score, *item, settings, advance) for item in work]):
+            for future in as_completed([pool.submit(score_next, *item) for item in work]):
                 report(future.result())
         finally:
             pool.shutdown(cancel_futures=True)

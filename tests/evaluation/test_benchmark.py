@@ -94,6 +94,25 @@ def test_a_repair_is_scored_apart_and_no_prompt_shows_another_program(monkeypatc
     assert shown == ["grayscale"]
 
 
+def test_a_server_that_never_answers_is_no_score(capsys):
+    with ScriptedServer(then=Status(503)) as server:
+        assert main([*map(str, EVAL), "--engine", "llm", "--retries", "0", *server.flags]) == 2
+    said = capsys.readouterr()
+    assert len(server.requests) == 1 and "503" in said.err and not said.out
+
+
+def test_a_prediction_for_a_table_must_hold_at_sizes_that_the_program_does_not_use(tmp_path):
+    program = (
+        "__global__ void fill(int* x, int n) { int i = blockIdx.x * 8 + threadIdx.x; if (i < n) x[i] = 7; }\n"
+        "int main() { int* x; cudaMalloc(&x, 20); fill<<<1, 8>>>(x, 5); cudaFree(x); }\n"
+    )
+    row = {"source": program, "prediction": hip(program).replace("i < n", "i < 5")}
+    lay_out(tmp_path, {"set.jsonl": json.dumps(row)})
+    flags = "set.jsonl --to hip --predictions set.jsonl --json"
+    (found,) = json.loads(porter("eval", *flags.split(), cwd=tmp_path).stdout)["programs"]
+    assert found["outcome"] == "mismatched" and "unseen sizes" in found["cause"]
+
+
 def test_auto_asks_only_for_what_the_rules_miss_and_a_wrong_key_is_no_score(tmp_path):
     with ScriptedServer(then=Status(401)) as server:
         flags = "--only grayscale,ptx_gcd --engine auto --no-reply-cache --json"

@@ -38,6 +38,7 @@ def test_both_formats_give_the_same_programs_inside_the_scratch_folder(tmp_path,
         ('{"name": "b", "source": " "}', "'source' is empty"),
         ('{"name": "b", "source": "\\ud800"}', "'source' is not valid UTF-8"),
         ('{"name": "a", "source": "x"}', "an earlier row is called 'a'"),
+        ('{"source": "x"}', "has no 'name', which other rows have"),
         ('{"name": [], "source": "x"}', "'name' must be text"),
         ('{"name": "b", "source": "x", "args": "\'"}', "'args': no closing"),
     ],
@@ -59,6 +60,18 @@ def test_faults_of_a_parquet_file_are_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(PorterError, match=r"porter\[parquet\]"):
         tables.read(path, {})
+
+
+@pytest.mark.parametrize("heading", ["name,level", '"name"\t"level"', "My programs\n\nname\tlevel"])
+def test_an_index_in_another_form_is_not_passed_over(tmp_path, heading):
+    lay_out(tmp_path, {"index.tsv": f"{heading}\na\t1\n"})
+    with pytest.raises(PorterError, match="the first line must be"):
+        datasets.with_index([], tmp_path)
+
+
+def test_an_index_may_have_capitals_in_its_heading(tmp_path):
+    entries = suite.find_entries(lay_out(tmp_path, {"a.cu": MAIN, "index.tsv": "Name\t Level\na\t2\n"}))
+    assert datasets.with_index(entries, tmp_path)[0].level == "2"
 
 
 def test_an_index_about_something_else_is_left_alone(tmp_path):
