@@ -10,6 +10,8 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +37,11 @@ _QUALIFIER = re.compile(r"\w+_t|__(?:device|host|global|forceinline|noinline|inl
 _SPACES = {"__device__", "__constant__", "__managed__", "__shared__"}
 _TYPES = {"typedef", "using", "struct", "class", "union", "enum", "static_assert"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_IMPLIED = re.compile(r"#\s*include\s*<cuda_runtime\.h>")  # by nvcc
+_SYSTEM_INCLUDE = re.compile(r"#\s*include\s*<[^<>]+>")
+_IMPLIED = {  # by nvcc, and by HIP's own header
+    "cuda": ("#include <cuda_runtime.h>",),
+    "hip": ("#include <stdint.h>", "#include <type_traits>"),
+}
 
 
 class Enclosed(NamedTuple):
@@ -60,29 +66,56 @@ def enclosed(program: Program) -> Enclosed | None:
         return None
     if unit.language not in ("cuda", "hip", "sycl") or unit.path.parent != program.root:
         return None
-    text = unit.path.read_bytes().decode(errors="surrogateescape")
     files = sorted(path for path in program.root.rglob("*") if path.is_file() and path != unit.path)
     headers = {path.relative_to(program.root): path.read_bytes() for path in files if path.suffix != ".json"}
-    code = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
-    if _TELLTALE.search(code) or _CONTINUED_COMMENT.search(text) or (headers and unit.language == "cuda"):
+    if headers and unit.language == "cuda":  # a launch is inferred from what its namespace holds
         return None
+    with suppress(_Unfit, IndexError):
+        opening, body = _split(unit.path.read_bytes())
+        if unit.language == "hip" and len(headers) == 1:
+            with suppress(_Unfit, IndexError):
+                return _enclosed(program, *_with_header(opening, body, *next(iter(headers.items()))), {})
+        return _enclosed(program, opening, body, headers)
+    return None
+
+
+def _split(content: bytes) -> tuple[list[str], str]:
+    """The directives up to the last #include, and the rest on its own lines. Comments are left out."""
+    text = content.decode(errors="surrogateescape")
+    code = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
     start = max((one.end() for one in _DIRECTIVE.finditer(code) if one[1] == "include"), default=0)
     opening, rest = code[:start], code[start:]
-    try:
-        if _DIRECTIVE.sub("", opening).strip() or not all(map(_closes_its_conditions, (opening, rest))):
-            raise _Unfit
-        macros = tuple(dict.fromkeys(_changed_macros(rest)))
-        scope = _FileScope(_doubtful_macros(code))
-        scope.read(_TOKEN.findall(_DIRECTIVE.sub("", rest)))
-    except (_Unfit, IndexError):
-        return None
-    lines = [line.strip() for line in opening.splitlines()]
-    if unit.language == "cuda" and all(not line or line.endswith(">") for line in lines):
-        lines = [line for line in lines if not _IMPLIED.fullmatch(line)]
+    if _TELLTALE.search(code) or _CONTINUED_COMMENT.search(text) or _DIRECTIVE.sub("", opening).strip():
+        raise _Unfit
+    if not (_closes_its_conditions(opening) and _closes_its_conditions(rest)):
+        raise _Unfit
+    return [one[0].strip() for one in _DIRECTIVE.finditer(opening)], "\n" * opening.count("\n") + rest
+
+
+def _with_header(opening: list[str], body: str, name: Path, header: bytes) -> tuple[list[str], str]:
+    """A header that is included last can go into the namespace too, and then needn't be like the others'."""
+    its_opening, its_body = _split(header)
+    system = [*opening[:-1], *(line for line in its_opening if line != "#pragma once")]
+    if opening[-1] != f'#include "{name}"' or not all(map(_SYSTEM_INCLUDE.fullmatch, system)):
+        raise _Unfit
+    if re.search(r"\b__LINE__\b", body):
+        raise _Unfit
+    return system, f"{its_body}\n{body}"
+
+
+def _enclosed(program: Program, opening: list[str], body: str, headers: Mapping[Path, bytes]) -> Enclosed:
+    unit = program.units[0]
+    macros = tuple(dict.fromkeys(_changed_macros(body)))
+    scope = _FileScope(_doubtful_macros("\n".join([*opening, body])))
+    scope.read(_TOKEN.findall(_DIRECTIVE.sub("", body)))
+    if all(map(_SYSTEM_INCLUDE.fullmatch, opening)):
+        has_runtime = unit.language == "cuda" or opening[:1] == ["#include <hip/hip_runtime.h>"]
+        implied = _IMPLIED.get(unit.language, ()) if has_runtime else ()
+        opening = [line for line in dict.fromkeys(opening) if line not in implied]
     flags = program._replace(name="", root=Path(), units=(unit._replace(path=Path()),))
-    company = flags, tuple(filter(None, lines)), tuple(headers.items())
-    body = "\n" * opening.count("\n") + rest
-    return Enclosed(program, company, opening, body, headers, macros, (*scope.names,), (*scope.imports,))
+    company = flags, tuple(opening), tuple(headers.items())
+    names, imports = tuple(scope.names), tuple(scope.imports)
+    return Enclosed(program, company, "\n".join(opening), body, headers, macros, names, imports)
 
 
 def joined(sources: Mapping[int, Enclosed], scratch: Path) -> Program:
@@ -115,7 +148,7 @@ def joined(sources: Mapping[int, Enclosed], scratch: Path) -> Program:
 def blamed(log: str) -> set[int]:
     """The sources that a compiler's errors stand in, or come from."""
     lines = (line for line in log.splitlines() if re.search(r"\berror\b|required from", line))
-    return {int(number) for line in lines for number in re.findall(rf"{NAMESPACE}(\d+)", line)}
+    return {int(first[1]) for line in lines if (first := re.search(rf"{NAMESPACE}(\d+)", line))}
 
 
 def _proof(number: int, source: Enclosed) -> Iterator[str]:
@@ -227,9 +260,7 @@ class _FileScope:
         if words & _TYPES:
             return head[-2] == "{" or ("{" not in head and "=" not in head and head[-3] in _TYPES)
         is_plain = all(word in KEYWORDS or _QUALIFIER.fullmatch(word) for word in declared[:-1])
-        has_call = any(
-            one.isidentifier() and other == "(" for one, other in zip(head, head[1:], strict=False)
-        )
+        has_call = any(one.isidentifier() and other == "(" for one, other in pairwise(head))
         return "const" in words and is_plain and not has_call
 
 

@@ -1,4 +1,4 @@
-"""Fixes a kernel's launch: infers what its spec leaves out, writes all of it down, and plans from that text."""
+"""Fixes a kernel's launch: infers what its spec leaves out, writes it all down, and plans from that."""
 
 from __future__ import annotations
 

@@ -56,7 +56,7 @@ def harness_of(entries: Sequence[Entry]) -> Harness:
 
 
 def wrap(program: Program, harness: Harness, scratch: Path, first: int = 0) -> Program:
-    """Its kernels are numbered from `first`. Raises PorterError if `harness`, as from a record, is damaged."""
+    """Its kernels are numbered from `first`. Raises PorterError if a record's `harness` is damaged."""
     entries = _entries(harness)
     folder = _new_folder(scratch)
     homes = _homes(program, entries)
@@ -73,7 +73,7 @@ def wrap(program: Program, harness: Harness, scratch: Path, first: int = 0) -> P
 
 
 def wrap_enclosed(program: Program, entries: Mapping[int, Entry], scratch: Path) -> Program:
-    """For what `enclosing.joined` makes. A kernel is named in its namespace, as its template arguments need."""
+    """For what `enclosing.joined` makes. Template arguments must be read in their kernel's namespace."""
     folder, unit = _new_folder(scratch), program.units[0]
     functions = [
         f"namespace {NAMESPACE}{number} {{ inline void porter_offer(porter_harness::Session& porter_session) "

@@ -1,4 +1,4 @@
-"""From units to rows: translate, check, and say what the pair is worth. docs/dataset-evidence.md has the rules."""
+"""From units to rows: translate, check and grade. docs/dataset-evidence.md has the rules."""
 
 from porter.datasets.pairing.grouping import batches
 from porter.datasets.pairing.making import make_rows, reject

@@ -1,4 +1,4 @@
-"""Checks ports against a set of units. Building and verifying both do so here, from the texts that rows hold."""
+"""Checks ports against units, for building and verifying alike, from the texts that rows hold."""
 
 from __future__ import annotations
 
@@ -149,7 +149,7 @@ def _isolating(is_needed: bool) -> Iterator[None]:
         if is_needed:
             if not (sandbox := isolation.find()).isolates:
                 raise MachineFailure(
-                    f"a model's or a stranger's code is only built and run in isolation, and {sandbox.obstacle}"
+                    f"code that nobody has read is only built and run in isolation, and {sandbox.obstacle}"
                 )
             stack.enter_context(isolation.required())
         yield

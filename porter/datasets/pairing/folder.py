@@ -1,4 +1,4 @@
-"""Verified pairs as plain files, to read and to keep under version control. docs/dataset-evidence.md has the form."""
+"""Verified pairs as plain files, to read and to commit. docs/dataset-evidence.md has the form."""
 
 from __future__ import annotations
 

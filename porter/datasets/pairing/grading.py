@@ -23,7 +23,8 @@ _FAULTS_OF_ORIGINALS = {
     "varies": "the original varies from run to run",
 }
 _SHOWS_A_FAULT = re.compile(
-    r"candidate|malformed|spec does not fit|^the original (?:races|goes out|reads|varies|crashes|fails|overruns)"
+    r"candidate|malformed|spec does not fit"
+    r"|^the original (?:races|goes out|reads|varies|crashes|fails|overruns)"
 )
 _PARTICULARS = re.compile(r": |, (?:with|at) |(?<=does not build) ")
 # A folder of this machine's, or a batch's name for a unit.

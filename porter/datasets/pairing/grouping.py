@@ -3,31 +3,58 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from porter.datasets.units import Unit
+from porter.mappings.sycl_device import device_table
 
-_WINDOW = 512  # units that are sorted at a time
+_WINDOW = 1536  # kernels that are sorted at a time
+_FIRST_WINDOW = 8  # so that a long job soon has a result, and a measure of its speed
 _BATCH = 48
-_FIRST_BATCH = 8  # so that a long job soon has a result, and a measure of its speed
 _INCLUDE = re.compile(r"#\s*include\s*(\S+)")
-# What makes a port need helpers. Ports share a compilation only if theirs are the same.
-_BUILT_IN = re.compile(r"\b(?:atomic[A-Z]\w+|__\w*[^\W_]|warpSize)\b")
+_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_BUILT_IN = re.compile(r"__\w*[^\W_]|warpSize|(?:make_)?u?(?:char|short|int|long|float|double)[1-4]")
 
 
 def batches(units: Iterable[Unit]) -> Iterator[list[Unit]]:
     """They depend on the order of `units` alone. A program is a batch of its own."""
-    remaining, size = iter(units), _FIRST_BATCH
-    while window := list(islice(remaining, size)):
-        kernels = sorted((unit for unit in window if unit.kind == "kernel"), key=_needs)
-        count = -(-len(kernels) // _BATCH)
+    window: list[Unit] = []
+    size = _FIRST_WINDOW
+    for unit in units:
+        if unit.kind != "kernel":
+            yield [unit]
+            continue
+        window.append(unit)
+        if len(window) == size:
+            yield from _packed(window)
+            window, size = [], _WINDOW
+    yield from _packed(window)
+
+
+def _packed(kernels: Sequence[Unit]) -> Iterator[list[Unit]]:
+    """Those with the same needs are parted only if they are too many."""
+    batch: list[Unit] = []
+    with_needs = sorted(((_needs(unit), unit) for unit in kernels), key=lambda pair: pair[0])
+    for _, pairs in groupby(with_needs, key=lambda pair: pair[0]):
+        alike = [unit for _, unit in pairs]
+        count = -(-len(alike) // _BATCH)
         for at in range(count):
-            yield kernels[at * len(kernels) // count : (at + 1) * len(kernels) // count]
-        yield from ([unit] for unit in window if unit.kind != "kernel")
-        size = _WINDOW
+            part = alike[at * len(alike) // count : (at + 1) * len(alike) // count]
+            if len(batch) + len(part) > _BATCH:
+                yield batch
+                batch = []
+            batch += part
+    yield from [batch] * bool(batch)
 
 
 def _needs(unit: Unit) -> tuple[list[str], list[str]]:
-    text = unit.files[unit.compiled[0]]
-    return _INCLUDE.findall(text), sorted(set(_BUILT_IN.findall(text)) - {"__syncthreads"})
+    """A guess at the helpers of its SYCL port, which must be those of the ports that it is built with."""
+    text, table = _COMMENT.sub("", unit.files[unit.compiled[0]]), device_table()
+    helpers = set()
+    for word in set(re.findall(r"\w+", text)) - {"__syncthreads"}:
+        if row := table.get(word):
+            helpers.add("" if row.forms else row.helper)
+        elif _BUILT_IN.fullmatch(word):
+            helpers.add(word)
+    return _INCLUDE.findall(text), sorted(helpers - {""})
