@@ -35,9 +35,8 @@ def test_both_sides_of_a_template_are_compiled_with_no_local_path(tmp_path):
     files = {"it's $HOME.cu": TEMPLATE, "inc/scale.h": HEADER}
     (tmp_path / "scale.cu").write_text(TEMPLATE)
     (tmp_path / "scale.h").write_text(HEADER)
-    port = {
-        name: text.decode() for name, text in porter.translate(tmp_path / "scale.cu", to="hip").files.items()
-    }
+    porter.translate(tmp_path / "scale.cu", to="hip", defines=["BASE=7"], output=tmp_path / "port")
+    port = {path.name: path.read_text() for path in (tmp_path / "port").iterdir()}
     row = row_of(files, "hip", port, spec=SPEC, include_dirs=("inc",), defines=("BASE=7",))
     options = assembly.choose(True, ["sm_90", "gfx1100"], ["-lineinfo"], ["-gline-tables-only"])
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
 from porter.api import inputs
+from porter.checker import isolation
 from porter.checker.kernels import spec as launch_spec
 from porter.datasets import texts
 from porter.datasets.assembly.options import Options
@@ -49,7 +51,8 @@ def add(row: Row, options: Options) -> Row:
         return row
     found = _of_original(_Original(row), options)
     if row.target == "hip":
-        found += tuple(_of_port(row, options))
+        with isolation.required() if row.model else nullcontext():
+            found += tuple(_of_port(row, options))
     return replace(row, assembly=found)
 
 

@@ -38,7 +38,7 @@ class Contents:
         self.compiled = 0
         self.origins: Counter[tuple[str, str, str, str]] = Counter()
         self.authors: Counter[str] = Counter()
-        self.evidence: Counter[tuple[str, str, str]] = Counter()
+        self.evidence: Counter[tuple[str, ...]] = Counter()
         self.emulated = 0
         self.with_caveats = 0
 
@@ -49,7 +49,7 @@ class Contents:
         origin = row.origin
         self.origins[origin.source, origin.url or "", origin.revision or "", opening.licence(row)] += 1
         self.authors[f"the model {row.model}" if row.model else "porter's rules"] += 1
-        matches = [one for one in row.evidence if one.verdict == "match" and one.original and one.port]
+        matches = [one for one in row.evidence if one.verdict == "match"]
         sides = [(one.original, one.port) for one in matches if one.original and one.port]
         places = ((row.target, *(f"{run.executor} ({run.device})" for run in runs)) for runs in sides)
         self.evidence.update(dict.fromkeys(places, 1))

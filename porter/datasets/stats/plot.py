@@ -12,7 +12,7 @@ from porter.datasets.stats.text import clipped
 from porter.evaluation.plot import save
 
 _MOST_BARS = 16
-_WIDEST_LABEL = 38
+_WIDEST_LABEL = 48
 _BINS = 24
 _BLUE, _ORANGE, _GREY = "#0072b2", "#e69f00", "#b0b7bf"
 
@@ -101,5 +101,5 @@ def _lengths(panel: Any, lengths: Counter[int]) -> None:
 
 def _empty(panel: Any, title: str) -> None:
     panel.set_title(title)
-    panel.text(0.5, 0.5, "none", ha="center", color="grey")
+    panel.text(0.5, 0.5, "none", ha="center", color="grey", transform=panel.transAxes)
     panel.set_axis_off()
