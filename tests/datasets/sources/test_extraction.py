@@ -169,6 +169,7 @@ def test_what_a_kernel_reaches_keeps_its_value(extracted, tmp_path, prelude):
         ("int t = 1; while (t < n) t *= 2; k<<<1, t>>>(0, n);", None),
         ("int t = 0; ask(&t); k<<<1, t>>>(0, n);", None),
         ("int t = t; k<<<1, t / 0>>>(0, n);", None),
+        ("int b[2]; b[0] = 8; b[1] = b[0] / 2; k<<<1, dim3(b[0], b[1])>>>(0, n);", (8, 4)),
         ("k<<<1, 4096>>>(0, n);", None),
     ],
 )
@@ -176,6 +177,17 @@ def test_only_what_follows_from_constants_goes_into_the_spec(extracted, host, bl
     (unit,) = extracted(f"__global__ void k(int* out, int n) {{}}\nint main(int n, char**) {{ {host} }}\n")
     launch = spec.parse(unit.spec, "spec").kernels["k"] if unit.spec else spec.KernelSpec()
     assert (launch.block, launch.grid, launch.arguments) == (block, None, {})
+
+
+def test_the_grid_and_shared_memory_follow_a_size_that_the_check_chooses(extracted):
+    (unit,) = extracted(
+        "__global__ void k(float* out, int width) {}\n"
+        "void run(int w) { dim3 grid((w + 63) / 64, 2); k<<<grid, 64, w * sizeof(float)>>>(0, w); }\n"
+        "int main() { run(1 << 24); }\n"
+    )
+    launch = spec.parse(unit.spec, "spec").kernels["k"]
+    assert (launch.grid, launch.shared_bytes) == (("max(1, (width + 63) / 64)", 2), "width * 4")
+    assert not launch.arguments
 
 
 def test_kernels_that_can_not_stand_alone_are_named_with_the_cause(extracted):

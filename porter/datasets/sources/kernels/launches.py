@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from porter.checker.kernels import expressions
+from porter.checker.kernels.expressions import Expression
 from porter.checker.kernels.spec import is_template_argument
 from porter.datasets.sources.kernels.expansion import words_of
 from porter.datasets.sources.kernels.outline import Declaration, Outline
 from porter.datasets.sources.kernels.slicing import spelled
-from porter.datasets.sources.kernels.values import INTEGER_WORD, Call, Values
+from porter.datasets.sources.kernels.values import INTEGER_WORD, Call, Symbols, Values
 
 _MOST_THREADS = 1024
 _MOST_SHARED_BYTES = 48 << 10
 _MOST_WORK = 1 << 16  # the program's sizes are kept up to this product, so that checks stay short
+_MOST_THREADS_GUESSED = 1 << 18  # in a grid that depends on the check's sizes
 _MOST_LAUNCHES = 16
 _Answer = TypeVar("_Answer")
 
@@ -82,8 +85,8 @@ def _worth(table: Mapping[str, Any]) -> tuple[bool, bool, int]:
     return "template" in table, "block" in table, len(table)
 
 
-def _ask(values: Values, question: Callable[[], _Answer]) -> _Answer | None:
-    values.start_question()
+def _ask(values: Values, question: Callable[[], _Answer], symbols: Symbols | None = None) -> _Answer | None:
+    values.start_question(symbols or {})
     try:
         return question()
     except ValueError:
@@ -96,23 +99,49 @@ def _table(values: Values, call: Call, parameters: Sequence[_Parameter]) -> dict
         table["template"] = template
     if len(call.configuration) < 2:
         return table
-    grid, block = (_ask(values, partial(values.extents, part)) for part in call.configuration[:2])
-    integers = {
-        one.name: _ask(values, partial(values.integer, argument))
+    outline = values.outline
+    passed = {
+        one.name: argument
         for one, argument in zip(parameters, call.arguments, strict=False)
-        if one.name and _is_integer(values.outline, [word for word in one.words if word != one.name])
+        if one.name and _is_integer(outline, [word for word in one.words if word != one.name])
     }
+    integers = {name: _ask(values, partial(values.integer, argument)) for name, argument in passed.items()}
     arguments = _small_enough(integers)
-    if block and min(block) > 0 and math.prod(block) <= _MOST_THREADS:
+    block = _ask(values, partial(values.extents, call.configuration[1]))
+    if threads := _product(block, _MOST_THREADS):
         table["block"] = block
-        # The grid and the shared memory were sized for the program's own arguments.
-        if len(arguments) == len(integers):
-            if grid and min(grid) > 0 and math.prod(grid + block) <= _MOST_WORK:
-                table["grid"] = grid
-            shared = _ask(values, lambda: sum(map(values.integer, call.configuration[2:3])))
-            if shared and 0 < shared <= _MOST_SHARED_BYTES:
-                table["shared_bytes"] = shared
+        # The check chooses the other arguments, so the grid and the shared memory must follow those.
+        chosen = {name: argument for name, argument in passed.items() if name not in arguments}
+        symbols = {
+            (outline.around(argument.start), outline.words[argument.start]): name
+            for name, argument in chosen.items()
+            if len(argument) == 1 and outline.words[argument.start].isidentifier()
+        }
+        grid = _ask(values, partial(values.extents, call.configuration[0]), symbols) or []
+        shared = _ask(values, lambda: [*map(values.formula, call.configuration[2:3])], symbols) or []
+        if _follows(grid, chosen) and _product(
+            grid, (_MOST_THREADS_GUESSED if chosen else _MOST_WORK) // threads
+        ):
+            table["grid"] = [one if isinstance(one, int) else f"max(1, {one})" for one in grid]
+        if _follows(shared, chosen) and _product(shared, _MOST_SHARED_BYTES):
+            table["shared_bytes"] = shared[0]
     return table | ({"arguments": arguments} if arguments else {})
+
+
+def _follows(formulas: Sequence[Expression], chosen: Collection[str]) -> bool:
+    """A constant may have been worked out from an argument that now has another value."""
+    return not chosen or any(isinstance(formula, str) for formula in formulas)
+
+
+def _product(formulas: Sequence[Expression] | None, most: int) -> int | None:
+    """If it is from 1 to `most`, with sizes about as large as the check's."""
+    names = {name for formula in formulas or () for name in expressions.names_in(formula)}
+    sizes = dict.fromkeys(names, 1024 if len(names) == 1 else 128)
+    try:
+        factors = [expressions.evaluate(formula, sizes) for formula in formulas or ()]
+    except ValueError:
+        return None
+    return math.prod(factors) if factors and min(factors) > 0 and math.prod(factors) <= most else None
 
 
 def _is_integer(outline: Outline, type_: Sequence[str], depth: int = 0) -> bool:

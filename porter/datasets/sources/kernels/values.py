@@ -8,10 +8,11 @@ from __future__ import annotations
 import operator
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from porter.checker.kernels import expressions
+from porter.checker.kernels.expressions import Expression
 from porter.datasets.sources.kernels.outline import PLAIN_WORDS, Declaration, Outline
 
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|[1-9]\d*|0)[uUlL]*")
@@ -37,6 +38,10 @@ _MOST_STEPS = 2000  # for one question; it also ends circles
 _DEEPEST = 60
 
 
+# Variables that are not followed, by their function and name, with what a formula calls them.
+Symbols = Mapping[tuple[Declaration, str], str]
+
+
 class Call(NamedTuple):
     callee: Declaration
     template: list[range]
@@ -52,9 +57,10 @@ class Values:
         self._words = outline.words
         self._argv = ("", *arguments)
         self._steps = 0
+        self._symbols: Symbols = {}
 
-    def start_question(self) -> None:
-        self._steps = 0
+    def start_question(self, symbols: Symbols) -> None:
+        self._steps, self._symbols = 0, symbols
 
     def calls(self, callee: Declaration, name: str) -> Iterator[Call]:
         """Launches and explicit instantiations too."""
@@ -76,54 +82,58 @@ class Values:
                 yield Call(callee, template, configuration, arguments)
 
     def integer(self, tokens: range, depth: int = 0) -> int:
+        return expressions.evaluate(self.formula(tokens, depth), {})
+
+    def formula(self, tokens: range, depth: int = 0) -> Expression:
+        """A number, or a launch spec's expression over the question's symbols."""
         self._step(depth)
-        outline, words = self.outline, self._words
-        marks = {words[at]: at for at in reversed([*outline.outermost(tokens)])}
+        words = self._words
+        marks = {words[at]: at for at in reversed([*self.outline.outermost(tokens)])}
         if "?" in marks and ":" in marks:
             holds = self.integer(range(tokens.start, marks["?"]), depth + 1)
             chosen = range(marks["?"] + 1, marks[":"]) if holds else range(marks[":"] + 1, tokens.stop)
-            return self.integer(chosen, depth + 1)
-        for symbol, compare in _COMPARISONS.items():
-            if (
-                symbol in marks
-                and words[(at := marks[symbol]) + 1] != symbol
-                and words[at - 1] != "static_cast"
-            ):
+            return self.formula(chosen, depth + 1)
+        for symbol, at in ((symbol, marks[symbol]) for symbol in _COMPARISONS if symbol in marks):
+            if words[at + 1] != symbol and words[at - 1] != "static_cast":
                 sides = range(tokens.start, at), range(at + 1, tokens.stop)
-                return int(compare(*(self.integer(side, depth + 1) for side in sides)))
+                return int(_COMPARISONS[symbol](*(self.integer(side, depth + 1) for side in sides)))
         spelled, at = [], tokens.start
         while at < tokens.stop:
-            word, end = words[at], at
-            if word == "sizeof":
-                end = outline.inside(at + 1).stop
-                word = str(_size_of(self.type(outline.inside(at + 1), depth + 1)))
-            elif word in _PARSERS and words[at + 2 : at + 4] == ["argv", "["]:
-                index, end = self.integer(outline.inside(at + 3), depth + 1), outline.inside(at + 1).stop
-                word = str(int(self._argv[index] if 0 < index < len(self._argv) else ""))
-            elif word == "static_cast" and self._is_integer_type(outline.inside(at + 1)):
-                word, end = "", outline.inside(at + 1).stop
-            elif word == "(" and self._is_integer_type(outline.inside(at)):
-                word, end = "", outline.inside(at).stop
-            elif word == "(" and words[at - 1] not in ("min", "max"):
-                word, end = f"({self.integer(outline.inside(at), depth + 1)})", outline.inside(at).stop
-            elif INTEGER_WORD.fullmatch(word):
-                word = ""
-            elif number := _INTEGER.fullmatch(word):
-                word = number[1]
-            elif word in ("true", "false"):
-                word = str(int(word == "true"))
-            elif words[at + 1] == "." and words[at + 2] in ("x", "y", "z"):
-                word, end = (
-                    str(self._extent(range(at, at + 1), "xyz".index(words[at + 2]), depth + 1)),
-                    at + 2,
-                )
-            elif word.isidentifier() and not (word in ("min", "max") and words[at + 1] == "("):
-                word = f"({self.integer(self._definition(at), depth + 1)})"
-            spelled.append(word)
-            at = end + 1
-        return expressions.evaluate(" ".join(spelled).replace("< <", "<<").replace("> >", ">>"), {})
+            text, last = self._operand(at, depth + 1)
+            spelled.append(text)
+            at = last + 1
+        return expressions.simplified(" ".join(spelled).replace("< <", "<<").replace("> >", ">>"))
 
-    def extents(self, tokens: range) -> list[int]:
+    def _operand(self, at: int, depth: int) -> tuple[str, int]:
+        """The text for the operand or operator that starts here, and its last token."""
+        outline, word, following = self.outline, self._words[at], self._words[at + 1 : at + 4]
+        inside = outline.inside(at if word == "(" else at + 1)
+        if word == "sizeof":
+            return str(_size_of(self.type(inside, depth))), inside.stop
+        if word in _PARSERS and following[1:] == ["argv", "["]:
+            index = self.integer(outline.inside(at + 3), depth)
+            return str(int(self._argv[index] if 0 < index < len(self._argv) else "")), inside.stop
+        if word in ("static_cast", "(") and self._is_integer_type(inside):
+            return "", inside.stop
+        if word == "(" and self._words[at - 1] not in ("min", "max"):
+            return f"({self.formula(inside, depth)})", inside.stop
+        if INTEGER_WORD.fullmatch(word):
+            return "", at
+        if number := _INTEGER.fullmatch(word):
+            return number[1], at
+        if word in ("true", "false"):
+            return str(int(word == "true")), at
+        if not word.isidentifier() or (word in ("min", "max") and following[0] == "("):
+            return word, at
+        if following[0] == "." and following[1] in ("x", "y", "z"):
+            return f"({self._extent(range(at, at + 1), 'xyz'.index(following[1]), depth)})", at + 2
+        if following[0] == "[":
+            element = outline.texts(range(at + 1, inside.stop + 1))
+            return f"({self.formula(self._definition(at, element), depth)})", inside.stop
+        symbol = self._symbols.get((outline.around(at), word))
+        return symbol or f"({self.formula(self._definition(at), depth)})", at
+
+    def extents(self, tokens: range) -> list[Expression]:
         """Of a dim3, or of a number that stands for one."""
         extents = [self._extent(tokens, axis, 0) for axis in range(3)]
         while extents[1:] and extents[-1] == 1:
@@ -190,32 +200,32 @@ class Values:
         rest = self.outline.outermost(range(start, len(self.outline.tokens)))
         return range(start, next((at for at in rest if self._words[at] in (";", ",", ")", "}")), start))
 
-    def _definition(self, at: int, axis: str | None = None) -> range:
-        """The expression that a name was last set to. With `axis`, that may be `name.x = ...`."""
+    def _definition(self, at: int, part: Sequence[str] = ()) -> range:
+        """The expression that a name was last set to. It may be that of a `part`, such as `.x` or `[0]`."""
         outline, words = self.outline, self._words
         name, function = words[at], outline.around(at)
         places = self._earlier(at)
         for is_template, listed in ((True, function.template), (False, function.parameters)):
             if name in (names := self._names(listed)):
                 places = [one for one in places if one in (function.body or ())]
-                if assigned := self._assigned(places, at, axis):
+                if assigned := self._assigned(places, at, part):
                     return assigned
                 call, position = self._first_call(function), names.index(name)
                 passed = call.template if is_template else call.arguments
                 default = outline.parameter(outline.split(listed or range(0))[position])[2]
                 return _required(passed[position] if position < len(passed) else default)
-        if assigned := self._assigned(places, at, axis):
+        if assigned := self._assigned(places, at, part):
             return assigned
         for one in outline.declaring.get(name, ()):
             is_fixed = bool(one.head & {"const", "constexpr", "enum"})
             places = [
                 place for place in reversed(outline.places[name]) if place in one.tokens or not is_fixed
             ]
-            if assigned := self._assigned(places, at, axis):
+            if assigned := self._assigned(places, at, part):
                 return assigned
         raise ValueError("never set")
 
-    def _assigned(self, places: Sequence[int], use: int, axis: str | None) -> range | None:
+    def _assigned(self, places: Sequence[int], use: int, part: Sequence[str]) -> range | None:
         words = self._words
         for at in places:
             before, after = words[at - 1], words[at + 1]
@@ -223,8 +233,8 @@ class Values:
             is_exposed = words[at - 2 : at] in (["(", "&"], [",", "&"])
             if is_shifted or is_exposed or after in _CHANGES or before in ("++", "--"):
                 raise ValueError("it changes")
-            if words[at + 1 : at + 4] == [".", axis, "="]:
-                return self._initialiser(at + 4)
+            if part and words[at + 1 : at + len(part) + 2] == [*part, "="]:
+                return self._initialiser(at + len(part) + 2)
             if after == "=" and use not in (value := self._initialiser(at + 2)):
                 return value
             if after in ("(", "{") and (before.isidentifier() or before == ","):
@@ -233,21 +243,26 @@ class Values:
                 return range(at - 1, at)
         return None
 
-    def _extent(self, tokens: range, axis: int, depth: int) -> int:
+    def _extent(self, tokens: range, axis: int, depth: int) -> Expression:
         self._step(depth)
         outline, words = self.outline, self._words
-        if len(tokens) == 1 and words[tokens.start].isidentifier() and words[tokens.start] != "dim3":
-            value = self._definition(tokens.start, "xyz"[axis])
+        name = words[tokens.start] if len(tokens) == 1 else ""
+        if (
+            name.isidentifier()
+            and name != "dim3"
+            and (outline.around(tokens.start), name) not in self._symbols
+        ):
+            value = self._definition(tokens.start, [".", "xyz"[axis]])
             is_of_axis = words[value.start - 3 : value.start] == [".", "xyz"[axis], "="]
-            return self.integer(value, depth + 1) if is_of_axis else self._extent(value, axis, depth + 1)
+            return self.formula(value, depth + 1) if is_of_axis else self._extent(value, axis, depth + 1)
         if tokens and words[tokens.start] == "dim3" and not (tokens := tokens[1:]):
             return 1
         if tokens and outline.partners.get(tokens.start) == tokens.stop - 1:
             parts = outline.split(outline.inside(tokens.start))
             if len(parts) == 1:
                 return self._extent(parts[0], axis, depth + 1)
-            return self.integer(parts[axis], depth + 1) if axis < len(parts) else 1
-        return 1 if axis else self.integer(tokens, depth + 1)
+            return self.formula(parts[axis], depth + 1) if axis < len(parts) else 1
+        return 1 if axis else self.formula(tokens, depth + 1)
 
     def _local_name(self, at: int, depth: int) -> list[str] | None:
         """What an alias or a constant of the function stands for. None for a name from outside it."""
