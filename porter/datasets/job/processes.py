@@ -28,7 +28,7 @@ _START = (
     "from porter.datasets.job.serving import main; main(*map(int, sys.argv[1:3]))"
 )
 _POLL_SECONDS = 0.2
-_POLLS_A_CENSUS = 5
+_POLLS_A_CENSUS = 25  # a command that is too short to be seen ends by itself
 _LOG_SHOWN = 2000
 
 
