@@ -7,7 +7,7 @@ Each real operator is continuous and keeps values near 1, so a last bit never de
 | needs | What must be known of `x`: that it takes both signs (`signed`), or is never negative |
 | gives | What is then known: also `same` as before, or `mixed`, which is signed if `y` has enough values |
 | flat | Many inputs give one output, so a maximum over the results would be a constant |
-| operand | Names for `y`, then `=LOW..HIGH` for a scalar, or `[]`, `[LOW..HIGH]`, `[full]`, `[flag]` for a tensor |
+| operand | Names for `y`: a scalar with `=LOW..HIGH`, a tensor with `[]`, `[LOW..HIGH]`, `[full]`, `[flag]` |
 """
 
 from __future__ import annotations
