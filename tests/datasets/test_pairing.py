@@ -51,7 +51,7 @@ def helper(body):
 
 SOUND = [
     kernel("first", "f(x[i])", helper("x * K")),
-    kernel("second", "f(x[i])", helper("__saturatef(x - K / 2)").replace("K 3", "K 2"), spec=None),
+    kernel("second", "f(x[i])", helper("x * warpSize - K").replace("K 3", "K 2"), spec=None),
 ]
 
 

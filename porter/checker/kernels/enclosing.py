@@ -212,8 +212,8 @@ class _FileScope:
             if token == "(" and head and head[-1] in _ATTRIBUTES - {"static_assert"}:
                 head.pop()
                 continue
-            if token == "(" and "=" not in head and "(" not in head and {"*", "&"} & {*inner[:1]}:
-                raise _Unfit  # the name is inside
+            if token == "(" and "=" not in head and (head[-1] in (*KEYWORDS, *"(*&") or inner[:1] == ["*"]):
+                raise _Unfit  # the name is between parentheses
             head.append(token)
             if token == "{" and "enum" in head:
                 starts = zip([",", *inner], inner, strict=False)
@@ -253,8 +253,8 @@ class _FileScope:
         words = set(declared)
         if "(" in words:
             return head[-1] == "{" or bool(words & {"__device__", "__global__", "template", *_TYPES})
-        if words & _SPACES or ("," in head[len(declared) :] and "<" not in head):
-            return False
+        if words & _SPACES or ("," in head[len(declared) :] and "using" not in words):
+            return False  # a later declarator's name would be missed
         if words & {"constexpr", "namespace", "typedef", "using"} or len(head) == 1:
             return True
         if words & _TYPES:

@@ -20,6 +20,8 @@ from porter.errors import PorterError
 
 BAD_SPEC = "the spec does not fit the kernel"
 
+_MOST_BYTES = 64 << 20
+
 
 class Launch(NamedTuple):
     plan: Plan
@@ -65,7 +67,9 @@ class Settler(Planner):
         except (Obstacle, PorterError) as error:
             why = (error.cause, error.detail) if isinstance(error, Obstacle) else (BAD_SPEC, str(error))
             return Launch(Plan(kernel.label, self._harness, obstacle=why), entry)
-        warnings = tuple(dict.fromkeys((*wording.shortfalls(choice), *planned.warnings)))
+        # The verdict is that of the settled spec, which has a grid.
+        guessed = (one.replace(wording.OPEN_GRID, "are a guess") for one in wording.shortfalls(choice))
+        warnings = tuple(dict.fromkeys((*guessed, *planned.warnings)))
         return Launch(replace(planned, warnings=warnings), entry, None if planned.obstacle else text)
 
     def _require_worth(self, fit: Fit) -> None:
@@ -88,6 +92,9 @@ class _Remembering:
         self._latest: dict[tuple[cases.Case, bool, Probe], Survey] = {}
 
     def survey(self, case: cases.Case, *, from_start: bool = False, probe: Probe = NO_PROBE) -> Survey:
+        if sum(len(item.data) for item in case.items) > _MOST_BYTES:
+            detail = f"its buffers take over {_MOST_BYTES >> 20} MiB; give smaller sizes in a spec"
+            raise Obstacle("the launch is too large", detail, is_final=True)
         key = case, from_start, probe
         if key not in self._latest:
             self._latest = dict([*self._latest.items()][-7:])

@@ -167,7 +167,7 @@ def _rows(root: Path, home: Path, record: dict[str, Any]) -> Iterator[Row]:
 
 
 def _evidence(record: dict[str, Any]) -> Evidence:
-    runs = {side: Run(**record[side]) for side in ("original", "port") if side in record}
+    runs: dict[str, Any] = {side: Run(**record[side]) for side in ("original", "port") if side in record}
     return Evidence(
         **record | runs | {name: _texts(record.get(name, [])) for name in ("compared", "caveats")}
     )

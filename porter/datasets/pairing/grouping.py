@@ -8,6 +8,7 @@ from itertools import groupby
 
 from porter.datasets.units import Unit
 from porter.mappings.sycl_device import device_table
+from porter.mappings.table import hip_table
 
 _WINDOW = 1536  # kernels that are sorted at a time
 _FIRST_WINDOW = 8  # so that a long job soon has a result, and a measure of its speed
@@ -49,11 +50,13 @@ def _packed(kernels: Sequence[Unit]) -> Iterator[list[Unit]]:
 
 
 def _needs(unit: Unit) -> tuple[list[str], list[str]]:
-    """A guess at the helpers of its SYCL port, which must be those of the ports that it is built with."""
+    """A guess at its ports' helpers, which must mostly be those of the ports that they are built with."""
     text, table = _COMMENT.sub("", unit.files[unit.compiled[0]]), device_table()
     helpers = set()
     for word in set(re.findall(r"\w+", text)) - {"__syncthreads"}:
-        if row := table.get(word):
+        if word in hip_table() and hip_table()[word].helper:
+            helpers.add(word)
+        elif row := table.get(word):
             helpers.add("" if row.forms else row.helper)
         elif _BUILT_IN.fullmatch(word):
             helpers.add(word)

@@ -48,6 +48,8 @@ def test_every_name_at_file_scope_is_found(tmp_path):
         'extern "C" __device__ float shared_name(float);',
         "const int started = atexit(0);",
         "Timer timer(1);",
+        "__device__ Number (max)(float a) { return a; }",
+        "constexpr int a = 1 << 2, max = 3;",
         "struct Timer {} timer;",
         "typedef float (*function)(float);",
         "constexpr int id = __COUNTER__;",
