@@ -53,7 +53,7 @@ class Folder:
         is_barren = True
         for program in self._programs(place, files, reached):
             reader = ProgramReader(program, self._arguments(program, origins), origins)
-            reached.update(reader.files)
+            reached.update(reader.files, (str(unit.path) for unit in program.units))
             for unit in reader.units(self._options.kinds):
                 is_barren = False
                 yield unit

@@ -218,8 +218,10 @@ def test_kernels_that_can_not_stand_alone_are_named_with_the_cause(extracted):
         "".join(f"#define M{n} M{n + 1} M{n + 1} \n" for n in range(30)) + "M0",
         "namespace a {" * 2000,
         "int unrelated;",
+        "binary\0file",
+        "template <, > __global__ void k() {}\nint main() {}",
     ],
-    ids="comment conditional call explosion nesting no-kernel".split(),
+    ids="comment conditional call explosion nesting no-kernel binary template".split(),
 )
 def test_a_broken_file_is_unusable(extracted, tmp_path, monkeypatch, source):
     monkeypatch.setattr(expansion, "_MOST_TOKENS", 1000)

@@ -49,7 +49,7 @@ class Compiled:
             self.outline = Outline(flatten(files, defines, linked))
         except RecursionError:
             raise PorterError("its macros or namespaces nest too deeply") from None
-        self.kernels = [one for one in self.outline.declarations if one.is_kernel]
+        self.kernels = [one for one in self.outline.declarations if one.is_kernel and one.is_function]
         mains = self.outline.declaring.get("main", ())
         self.has_main = any(one.body is not None and one.qualified_name == "main" for one in mains)
         self._is_one_file = not defines and len(files) == 1 and not any(self.file.included())
@@ -106,10 +106,15 @@ def extract(units: Sequence[Compiled], given: specs.Tables, arguments: Sequence[
             if unit.is_lone_kernel and len(units) == 1:
                 kernel = Kernel(name, [unit.file.path], text_of(unit.file), specs.written(name, table))
             else:
-                inferred = launches.launch_spec(unit.outline, declaration, own_first)
-                if table is not None:
-                    inferred = {key: value for key, value in inferred.items() if key == "template"}
-                kernel = _cut_out(name, declaration, {**inferred, **(table or {})}, unit, units)
+                try:
+                    inferred = launches.launch_spec(unit.outline, declaration, own_first)
+                    if table is not None:
+                        inferred = {key: value for key, value in inferred.items() if key == "template"}
+                    kernel = _cut_out(name, declaration, {**inferred, **(table or {})}, unit, units)
+                except (IndexError, RecursionError):  # no compiler has vouched for this text
+                    kernel = Kernel(
+                        name, [unit.file.path], obstacle=("the source is not well-formed C++", "")
+                    )
             if (kernel.name, kernel.text) not in seen:  # a header may be in several units
                 seen.add((kernel.name, kernel.text))
                 yield kernel

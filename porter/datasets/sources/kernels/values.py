@@ -121,6 +121,8 @@ class Values:
             return "", at
         if number := _INTEGER.fullmatch(word):
             return number[1], at
+        if word[:1].isdigit():
+            raise ValueError("not a whole number")
         if word in ("true", "false"):
             return str(int(word == "true")), at
         if not word.isidentifier() or (word in ("min", "max") and following[0] == "("):
