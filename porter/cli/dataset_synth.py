@@ -50,7 +50,9 @@ def run(options: Namespace) -> int:
     if skipped:
         console.log("note: skipped replies: " + ", ".join(f"{n} {cause}" for cause, n in skipped.items()))
     if stopped:
-        console.log(f"note: stopped early: {stopped}\nnote: run the same command again to go on")
+        console.log(f"note: stopped early: {stopped}")
+        if not options.no_reply_cache:
+            console.log("note: run the same command again to go on")
     if options.json:
         output = options.output if written else None
         cached = interview.cached if interview else 0

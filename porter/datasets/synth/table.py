@@ -34,7 +34,8 @@ def write(kernels: Iterable[Kernel], path: Path, force: bool = False) -> int:
     _check_place(path)
     staged, count = None, 0
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
         staged = files.stage(path, b"")
         with staged.open("wb") as new, open(path if path.exists() and not force else os.devnull, "rb") as old:
             for kernel in kernels:
