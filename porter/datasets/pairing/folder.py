@@ -167,10 +167,10 @@ def _rows(root: Path, home: Path, record: dict[str, Any]) -> Iterator[Row]:
 
 
 def _evidence(record: dict[str, Any]) -> Evidence:
-    runs: dict[str, Any] = {side: Run(**record[side]) for side in ("original", "port") if side in record}
-    return Evidence(
-        **record | runs | {name: _texts(record.get(name, [])) for name in ("compared", "caveats")}
-    )
+    fields = dict(record)
+    fields |= {side: Run(**record[side]) for side in ("original", "port") if side in record}
+    fields |= {name: _texts(record.get(name, [])) for name in ("compared", "caveats")}
+    return Evidence(**fields)
 
 
 def _texts(given: object) -> tuple[str, ...]:
