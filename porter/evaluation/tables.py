@@ -187,7 +187,9 @@ def _parquet_file(path: Path) -> Iterator[tuple[Any, tuple[type[Exception], ...]
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        raise PorterError(f"{path}: reading Parquet needs pyarrow: pip install 'porter[parquet]'") from error
+        raise PorterError(
+            f"{path}: reading Parquet needs pyarrow, which can't be loaded ({error})"
+        ) from error
     faults = (OSError, ValueError, OverflowError, pyarrow.ArrowException)
     try:
         with path.open("rb") as file:  # pyarrow would take some names for addresses

@@ -58,7 +58,7 @@ def test_faults_of_a_parquet_file_are_named(tmp_path, monkeypatch):
     with pytest.raises(PorterError, match="can't be read as Parquet"):
         tables.read(path, {})
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(PorterError, match=r"porter\[parquet\]"):
+    with pytest.raises(PorterError, match="needs pyarrow"):
         tables.read(path, {})
 
 

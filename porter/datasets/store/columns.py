@@ -43,7 +43,9 @@ def arrow() -> Any:
         import pyarrow
         import pyarrow.parquet
     except ImportError as error:
-        raise PorterError("datasets need pyarrow: pip install 'porter[parquet]'") from error
+        raise PorterError(
+            f"datasets need pyarrow, which can't be loaded ({error}); install it again"
+        ) from error
     return pyarrow
 
 
