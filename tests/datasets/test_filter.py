@@ -139,6 +139,18 @@ def test_a_table_or_a_dataset_can_be_the_benchmark(tmp_path):
     assert causes(tmp_path / "out", units, exclude) == ["excluded", "excluded", None]
 
 
+def test_every_kernel_of_a_table_is_kept_out(tmp_path):
+    units = [unit("k", call) for call in ("sinf", "cosf", "tanf", "expf")]
+    sine, cosine, tangent, _ = (one.files["main.cu"] for one in units)
+    rows = [{"source": f'#include "../absent.h"\n{sine}'}, {"source": f"#ifdef X\n{cosine}#endif\n"}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "b.jsonl").write_text(json.dumps({"answers": [{"text": tangent}]}))
+    assert causes(tmp_path / "out", units, [tmp_path]) == ["excluded"] * 3 + [None]
+    (tmp_path / "b.jsonl").write_text('{"source": "__global__ void cut(')
+    with pytest.raises(PorterError, match=r"b\.jsonl:1: is not JSON"):
+        Benchmark([tmp_path])
+
+
 def test_a_benchmark_is_known_by_its_code(tmp_path, benchmark):
     def identity(folder):
         with Benchmark([folder]) as found:

@@ -15,9 +15,10 @@ from porter.datasets.similarity.relatives import Relatives
 from porter.datasets.store import Dataset, is_dataset
 from porter.datasets.units import Unit
 from porter.errors import PorterError
+from porter.evaluation import tables
 from porter.source import Source, read_bytes
 
-_TABLE_SUFFIXES = (".jsonl", ".parquet")
+_Code = tuple[str, Mapping[str, str], Sequence[str], Sequence[str]]  # name, files, those compiled, defines
 
 
 class Benchmark:
@@ -103,8 +104,11 @@ def _fingerprints(path: Path) -> Iterator[tuple[str, Fingerprint]]:
         if len(linked) > 1 and ((found := fingerprint(files, linked)).has_kernels or found.has_main):
             yield (path.name / folder).as_posix(), found
     for name in names:
-        for unit in _units(root / name, is_named=not path.is_dir()):
-            yield unit.name, fingerprint(unit.files, unit.compiled, unit.defines)
+        for label, texts, compiled, defines in _stored_code(root / name):
+            for every_branch in (False, True):
+                found = fingerprint(texts, compiled, defines, every_branch=every_branch)
+                if found.has_kernels or found.has_main:
+                    yield label, found
 
 
 def _programs(names: Sequence[str], mains: set[str]) -> dict[Path, list[str]]:
@@ -138,16 +142,25 @@ def _walk(root: Path) -> Iterator[str]:
                 yield Path(folder, name).relative_to(root).as_posix()
 
 
-def _units(path: Path, is_named: bool) -> Iterator[Unit]:
+def _stored_code(path: Path) -> Iterator[_Code]:
+    """Every cell of a table counts, so that neither a column's name nor a missing header lets a kernel in."""
     if is_dataset(path):
-        yield from (row.unit for row in Dataset(path).rows() if row.cuda_path)
-    elif _suffix(path.name) in _TABLE_SUFFIXES:
-        from porter.datasets.sources import read_units
+        for row in Dataset(path).rows():
+            yield row.name, row.cuda_files, row.translation_units, row.defines
+    elif tables.is_table(path):
+        for record in tables.stream(path, {}):
+            if isinstance(record, tables.Malformed):
+                raise PorterError(f"{record.message}; mend or remove it, since its code can't be kept out")
+            for text in _texts_in(record.values):
+                if "__global__" in text or "main" in text:
+                    yield record.place.replace(str(path), path.name), {"": text}, [""], ()
 
-        try:
-            pieces = read_units([path])
-        except PorterError:
-            if is_named:
-                raise
-            return  # a folder's table of results, say
-        yield from (piece for piece in pieces if isinstance(piece, Unit))
+
+def _texts_in(value: object) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str | bytes):
+            yield value if isinstance(value, str) else value.decode(errors="replace")
+        elif isinstance(value, Mapping | list | tuple):
+            waiting += value.values() if isinstance(value, Mapping) else value
