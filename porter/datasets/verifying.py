@@ -49,6 +49,7 @@ class Verification:
     problems: list[Problem] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by a target that can't be run here
     lacks: dict[str, str] = field(default_factory=dict)  # why not
+    unbuilt: set[str] = field(default_factory=set)  # the ids of ports that a compiler here refuses
     notes: list[str] = field(default_factory=list)
 
     def count(self, outcome: Outcome) -> int:
@@ -106,6 +107,7 @@ def verify(
     found = Verification()
     with process.interruptible(), blaming_the_machine(), ExitStack() as stack:
         rows, store = _open(path, stack, found.notes)
+        pairs_before = store.count("verified", "compiled") if store else 0
         candidates = _candidates(rows(), to, settings, found)
         chosen = None
         if sample is None:
@@ -125,9 +127,26 @@ def verify(
                     progress(done, total)
                 evidence = dict(_run(batch, settings, found))
                 if store:
-                    store.add_evidence(evidence)
+                    store.add_evidence(evidence, {one.id: one.detail for one in found.problems})
                 done += len(batch)
+        if store:
+            _reject_failures(store, found, pairs_before)
     return found
+
+
+def _reject_failures(store: Store, found: Verification, pairs_before: int) -> None:
+    """Mismatches have moved already. Where no port builds, the compiler is as likely at fault."""
+    failures = [one for one in found.problems if one.outcome == "failed"]
+    sure = {one for one in failures if one.id not in found.unbuilt or one.target in found.matched}
+    for target in dict.fromkeys(one.target for one in failures if one not in sure):
+        found.notes.append(
+            f"no port for {target} matched here, so those that don't build stay where they are"
+        )
+    faults = {one.id: (one.cause, one.detail) for one in failures if one in sure}
+    while some := list(islice(faults, _ROWS_AT_ONCE)):
+        store.reject({one: faults.pop(one) for one in some})
+    if moved := pairs_before - store.count("verified", "compiled"):
+        found.notes.append(f"moved {moved} that failed to {store.folder / 'rejects'}")
 
 
 def _open(path: Path, stack: ExitStack, notes: list[str]) -> tuple[Callable[[], Iterator[Row]], Store | None]:
@@ -146,7 +165,7 @@ def _candidates(
     """The ids of the pairs that can be run here. On the way, every row's id is tested."""
     lacks: dict[str, str | None] = {}
     for row in rows:
-        if row.id != row.content_id:
+        if row.id != row.content_id and not _was_moved(row):
             found.problems.append(Problem("failed", row.id, row.name, row.target, EDITED, ""))
         found.pairs += row.tier == "verified"
         if row.tier != "verified" or (to and row.target not in to):
@@ -158,6 +177,11 @@ def _candidates(
             found.skipped[row.target] += 1
         else:
             yield row.id
+
+
+def _was_moved(row: Row) -> bool:
+    """Whether an earlier run made a reject of it, and so has told of it."""
+    return row.tier == "rejected" and (row.cause == EDITED or len(row.evidence) > 1)
 
 
 def _batches_of(rows: Sequence[Row]) -> Iterator[list[Row]]:
@@ -211,8 +235,10 @@ def _judged(row: Row, result: CheckResult, timings: dict[str, float], found: Ver
         found.matched[row.target] += 1
         return evidence
     outcome: Outcome = "unsupported" if objection.cause == "the device lacks a feature" else "undecided"
-    if grading.blames_port(result) or objection.cause == MALFORMED:
+    if result.exit_status == 1 or objection.cause == MALFORMED:
         outcome = "failed"
+    if not result.candidate_builds and objection.cause != MALFORMED:
+        found.unbuilt.add(row.id)
     detail = grading.portable(objection.detail)
     found.problems.append(Problem(outcome, row.id, row.name, row.target, objection.cause, detail))
     return evidence

@@ -198,6 +198,27 @@ def test_verify_adds_evidence_and_runs_the_stored_text(rows, tmp_path, capsys):
     assert [(one["id"], one["cause"]) for one in found["problems"]] == [(forged.id, "device memory differs")]
     verdicts = {row.id: [one.verdict for one in row.evidence] for row in Dataset(tmp_path).rows()}
     assert verdicts == {good.id: ["match", "match"], forged.id: ["mismatch"]}
+    assert [row.id for row in Dataset(tmp_path).rows("rejected")] == [forged.id]
+
+
+def test_an_edited_pair_leaves_the_verified_even_if_it_cannot_be_run(rows, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("CXX", "none")
+    with Store(tmp_path, {}) as store:
+        store.commit([rows[0], replace(rows[2], port="// edited")])
+    assert [verify(capsys, tmp_path)[0] for _ in range(2)] == [1, 3]
+    assert [(row.name, row.tier, row.cause) for row in Dataset(tmp_path).rows()] == [
+        ("first", "verified", None),
+        ("second", "rejected", "its id does not fit its content"),
+    ]
+
+
+def test_a_port_that_does_not_build_moves_only_if_another_matches(rows, tmp_path, capsys):
+    broken = row_for(rows[0].unit, "hip", "verified", port_files={"first.hip": rows[0].port + "#error\n"})
+    for added, rejects in ((broken, []), (rows[2], [broken.id])):
+        with Store(tmp_path, {}) as store:
+            store.commit([added])
+        assert verify(capsys, tmp_path)[0] == 1
+        assert [row.id for row in Dataset(tmp_path).rows("rejected")] == rejects
 
 
 def test_the_readable_form_is_verified_too(rows, tmp_path, capsys, monkeypatch):
@@ -228,6 +249,8 @@ def test_a_strangers_rows_need_isolation_and_stay_in_their_folder(rows, tmp_path
         store.commit([row])
     status, found = verify(capsys, tmp_path / "data")
     assert (status, found["problems"][0]["cause"], outside.exists()) == (1, "the row is malformed", False)
+    with Store(tmp_path / "data") as store:
+        store.commit([rows[2]])
     monkeypatch.setenv("PORTER_ISOLATION", "none")
     assert main(["dataset", "verify", str(tmp_path / "data")]) == 2
     assert "isolation" in capsys.readouterr().err

@@ -70,24 +70,27 @@ def test_an_id_follows_the_content_and_not_the_origin(tmp_path):
     assert stored.content_id == stored.id
 
 
-def test_pandas_reads_the_verified_pairs_alone(tmp_path):
-    frame = pandas.read_parquet(built(tmp_path, mixed(range(12))))
+def test_pandas_reads_each_tier_and_never_a_mixture(tmp_path):
+    frame = pandas.read_parquet(built(tmp_path, mixed(range(12))) / "data")
     assert sorted(frame.id) == ids(map(row, range(12)))
     assert set(frame[frame.split == "test"].group) == {"g2", "g10"}
     assert set(zip(frame.licence, frame.port_executor, strict=True)) == {("MIT", "hip-emulator")}
-    rejects = pandas.read_parquet(tmp_path / "rejects", ignore_prefixes=["."])
+    rejects = pandas.read_parquet(tmp_path / "rejects")
     assert list(rejects.tier) == ["rejected"] * 12 and rejects.port.notna().all()
+    with pytest.raises(ValueError, match=r"README\.md"):
+        pandas.read_parquet(tmp_path)
 
 
 LOAD = """
 import datasets, json, sys
-def load(*name):
+def load(*name, **how):
     try:
-        return {split: list(rows["id"]) for split, rows in datasets.load_dataset(*name).items()}
+        return {split: list(rows["id"]) for split, rows in datasets.load_dataset(*name, **how).items()}
     except Exception:
         return None
 full, *others = sys.argv[1:]
-print(json.dumps([load(full), load(full, "rejects"), load(full, "compiled"), *map(load, others)]))
+tiers = [load(full), load(full, "rejects"), load(full, "compiled")]
+print(json.dumps([*tiers, load("parquet", data_dir=full), *map(load, others)]))
 """
 
 
@@ -107,7 +110,7 @@ def test_hugging_face_loads_each_tier_with_its_splits(tmp_path):
         return {"train": listed[:2], "test": listed[2:]}
 
     assert json.loads(output) == [
-        *map(splits, ("hip", "sycl", "cpu")),
+        *map(splits, ("hip", "sycl", "cpu", "hip")),
         {"train": [row(0).id]},
         splits("hip", 3),
         None,
@@ -152,12 +155,40 @@ def test_a_group_keeps_its_split_before_it_has_rows_and_without_the_log(tmp_path
         assert store.split_of("c") == "test"
 
 
-def test_evidence_is_appended(tmp_path):
-    again = Evidence(verdict="mismatch", cause="differs")
+WRONG = Evidence(verdict="mismatch", cause="differs")
+
+
+def test_evidence_is_appended_and_a_mismatch_moves_its_pair(tmp_path):
     with Store(built(tmp_path, map(row, range(3)))) as store:
-        store.add_evidence({row(1).id: again})
-        assert [row.evidence for row in store.rows()] == [(EVIDENCE,), (EVIDENCE, again), (EVIDENCE,)]
-    assert list(pandas.read_parquet(tmp_path).sort_values("name").verdict) == ["match", "mismatch", "match"]
+        store.add_evidence({row(0).id: EVIDENCE, row(1).id: WRONG, row(2).id: WRONG}, {row(1).id: "at 7"})
+        assert [(row.evidence[1], row.tier, row.split, row.detail) for row in store.rows()] == [
+            (EVIDENCE, "verified", "train", None),
+            (WRONG, "rejected", "train", "at 7"),
+            (WRONG, "rejected", "test", None),
+        ]
+        assert store.shards("verified", split="test") == []  # `datasets` refuses an empty split
+    assert list(pandas.read_parquet(tmp_path / "data").name) == ["k0"]
+    assert Dataset(built(tmp_path, map(row, range(3)))).count("verified") == 1
+
+
+def test_a_move_that_fails_at_any_step_loses_and_repeats_no_row(tmp_path, monkeypatch):
+    real, outcomes = os.fsync, set()
+    for failing in range(9):
+        folder, calls = built(tmp_path / str(failing), map(row, range(3))), iter(range(99))
+
+        def full_disk(descriptor, calls=calls, failing=failing):
+            if next(calls) == failing:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            real(descriptor)
+
+        with Store(folder) as store, monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", full_disk)
+            with pytest.raises(PorterError, match="No space left"):
+                store.add_evidence({row(1).id: WRONG, row(2).id: WRONG}, {})
+        with Store(folder) as store:
+            assert ids(store.rows()) == ids(map(row, range(3)))
+            outcomes.add(store.count("verified"))
+    assert outcomes == {3, 1}
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])

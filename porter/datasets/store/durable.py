@@ -17,6 +17,7 @@ from porter.errors import PorterError
 
 _STAGED, _COMMITTED = "staged", "committed"
 _SUFFIX = ".part"  # so that a search for *.parquet finds no unfinished file
+_REMOVAL = ".gone"
 
 
 class Lock:
@@ -64,16 +65,20 @@ def explained(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def replace_files(folder: Path, files: Iterable[tuple[Path, bytes]]) -> None:
-    """All are written aside first. One rename then decides the change, and `recover` can finish it."""
+def replace_files(folder: Path, files: Iterable[tuple[Path, bytes | None]]) -> None:
+    """All are written aside first. One rename then decides the change, and `recover` can finish it.
+
+    A file whose content is None is removed.
+    """
     recover(folder)
     staged = folder / PRIVATE / _STAGED
     try:
         staged.mkdir()
         for path, content in files:
             path.parent.mkdir(exist_ok=True)
-            with (staged / ("+".join(path.relative_to(folder).parts) + _SUFFIX)).open("wb") as file:
-                file.write(content)
+            name = "+".join(path.relative_to(folder).parts) + (_REMOVAL if content is None else _SUFFIX)
+            with (staged / name).open("wb") as file:
+                file.write(content or b"")
                 file.flush()
                 os.fsync(file.fileno())
         _sync(staged)
@@ -91,9 +96,14 @@ def recover(folder: Path) -> None:
         return
     changed = {folder}
     for part in sorted(committed.iterdir()):
-        path = folder.joinpath(*part.name.removesuffix(_SUFFIX).split("+"))
+        path = folder.joinpath(*part.stem.split("+"))
         path.parent.mkdir(exist_ok=True)
-        part.replace(path)
+        if part.suffix == _REMOVAL:
+            path.unlink(missing_ok=True)
+            _sync(path.parent)
+            part.unlink()
+        else:
+            part.replace(path)
         changed.add(path.parent)
     for parent in changed:
         _sync(parent)

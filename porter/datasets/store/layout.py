@@ -1,7 +1,8 @@
 """Where things lie in a dataset's folder.
 
-pandas reads every file below a folder whose path has no part that starts with `.` or `_`. So only the
-verified pairs have plain names, and `datasets` learns of the rest from a hidden file.
+pandas reads every file below a folder, so no layout gives it the rejects in their folder and only the pairs
+at the top. There it trips over the README instead, which says where to point it. `datasets` learns of the
+tiers from a hidden file.
 """
 
 from __future__ import annotations
@@ -17,9 +18,11 @@ from porter.errors import PorterError
 
 MANIFEST = "_dataset.json"
 CONFIGURATIONS = ".huggingface.yaml"
+README = "README.md"
 PRIVATE = ".porter"
 
-_PREFIXES: dict[Tier, str] = {"verified": "data/", "compiled": "compiled/_", "rejected": "rejects/_"}
+# Where `datasets` guesses at splits, it takes every file with the word `train` or `test` in its name.
+_STEMS: dict[Tier, str] = {"verified": "data/{}", "compiled": "compiled/{}set", "rejected": "rejects/{}set"}
 _CONFIGURATION_NAMES: dict[Tier, str] = {"verified": "default", "compiled": "compiled", "rejected": "rejects"}
 
 
@@ -34,7 +37,7 @@ def shards_of(folder: Path, tier: Tier, split: Split) -> list[Path]:
 def shard_after(folder: Path, tier: Tier, split: Split, last: Path | None) -> Path:
     digits = last.stem.rpartition("-")[2] if last else ""
     number = int(digits) + 1 if digits.isdecimal() else 0
-    while (path := folder / f"{_PREFIXES[tier]}{split}-{number:05}.parquet").exists():
+    while (path := folder / f"{_STEMS[tier].format(split)}-{number:05}.parquet").exists():
         number += 1
     return path
 
@@ -60,6 +63,10 @@ def configurations(folder: Path) -> bytes:
     return _json({"configs": listed})
 
 
+def readme() -> bytes:
+    return Path(__file__).with_name("readme.md").read_bytes()
+
+
 def manifest(settings: Mapping[str, object]) -> bytes:
     return _json({"format_version": FORMAT_VERSION, "settings": dict(settings)})
 
@@ -80,7 +87,7 @@ def read_settings(folder: Path) -> dict[str, object]:
 
 
 def _pattern(tier: Tier, split: Split) -> str:
-    return f"{_PREFIXES[tier]}{split}-*.parquet"
+    return f"{_STEMS[tier].format(split)}-*.parquet"
 
 
 def _json(value: object) -> bytes:

@@ -1,7 +1,8 @@
-"""Reading a dataset. That needs no lock, since a shard is only ever replaced whole."""
+"""Reading a dataset. That needs no lock, since a shard is only ever replaced or removed whole."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,12 +27,12 @@ class Dataset:
         ]
 
     def rows(self, *tiers: Tier, split: Split | None = None) -> Iterator[Row]:
-        for path in self.shards(*tiers, split=split):
+        for path in filter(os.path.lexists, self.shards(*tiers, split=split)):  # `verify` may empty one
             yield from shards.read_rows(path)
 
     def columns(self, names: Sequence[str], *tiers: Tier) -> Iterator[tuple[Any, ...]]:
         """Some columns of each row, as Arrow gives them, without reading the sources."""
-        for path in self.shards(*tiers):
+        for path in filter(os.path.lexists, self.shards(*tiers)):
             yield from shards.read_columns(path, names)
 
     def count(self, *tiers: Tier, split: Split | None = None) -> int:

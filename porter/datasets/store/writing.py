@@ -1,19 +1,19 @@
 """Writing a dataset.
 
 A commit rewrites the last shard of each tier and split with the new rows at its end, until it is full.
-So there are no small shards to merge, no file is ever deleted, and a reader never sees a row twice.
+So there are no small shards to merge, and a reader never sees a row twice.
 """
 
 from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from porter.datasets.rows import Evidence, Row, Split, Tier
+from porter.datasets.rows import SPLITS, Evidence, Row, Split, Tier
 from porter.datasets.store import durable, layout, shards
 from porter.datasets.store.columns import arrow, to_table, valid_text
 from porter.datasets.store.index import temporary_index
@@ -90,18 +90,47 @@ class Store(Dataset):
                 self._describe()
         return list(new.values())
 
-    def add_evidence(self, evidence: Mapping[str, Evidence]) -> None:
-        """Append one check to each of the rows with these ids, to all or none. `rows()` may be under way."""
+    def add_evidence(self, evidence: Mapping[str, Evidence], details: Mapping[str, str]) -> None:
+        """Append one check to each of the pairs with these ids. A mismatch makes its pair a reject."""
 
-        def changed() -> Iterator[tuple[Path, bytes]]:
-            for path in self.shards():
-                if any(row_id in evidence for (row_id,) in shards.read_columns(path, ["id"])):
-                    rows = [_checked_again(row, evidence.get(row.id)) for row in shards.read_rows(path)]
-                    yield path, shards.encode(to_table(rows))
+        def checked_again(row: Row) -> Row:
+            check = evidence[row.id]
+            row = replace(row, evidence=(*row.evidence, check))
+            if check.verdict == "mismatch":
+                detail = details.get(row.id) or None
+                return replace(row, tier="rejected", verdict=check.verdict, cause=check.cause, detail=detail)
+            return row
 
-        with durable.explained(self.folder):
-            durable.replace_files(self.folder, changed())
-            self._describe()
+        self._revise(evidence, checked_again)
+
+    def reject(self, faults: Mapping[str, tuple[str, str]]) -> None:
+        """Make rejects of the pairs with these ids, each with its cause and detail."""
+
+        def rejected(row: Row) -> Row:
+            cause, detail = faults[row.id]
+            return replace(row, tier="rejected", verdict="not_run", cause=cause, detail=detail or None)
+
+        self._revise(faults, rejected)
+
+    def _revise(self, ids: Mapping[str, object], revised: Callable[[Row], Row]) -> None:
+        """All the pairs or none. One that becomes a reject moves there. `rows()` may be under way."""
+
+        def changed() -> Iterator[tuple[Path, bytes | None]]:
+            for split in SPLITS:
+                moved: list[Row] = []
+                for path in self.shards("verified", "compiled", split=split):
+                    if any(row_id in ids for (row_id,) in shards.read_columns(path, ["id"])):
+                        rows = [revised(row) if row.id in ids else row for row in shards.read_rows(path)]
+                        moved += [row for row in rows if row.tier == "rejected"]
+                        kept = [row for row in rows if row.tier != "rejected"]
+                        yield path, shards.encode(to_table(kept)) if kept else None
+                if moved:
+                    yield from self._extended("rejected", split, moved)
+
+        if ids:
+            with durable.explained(self.folder):
+                durable.replace_files(self.folder, changed())
+                self._describe()
 
     def _placed(self, row: Row) -> Row:
         """A unit stays in the group that it first came in, so that its other targets can't change split."""
@@ -133,6 +162,8 @@ class Store(Dataset):
         path, content = self.folder / layout.CONFIGURATIONS, layout.configurations(self.folder)
         if not path.is_file() or path.read_bytes() != content:
             durable.replace_files(self.folder, [(path, content)])
+        if not (path := self.folder / layout.README).exists():
+            durable.replace_files(self.folder, [(path, layout.readme())])
 
     def _agree_on(self, settings: dict[str, object]) -> None:
         names = [name for name in self.settings | settings if self.settings.get(name) != settings.get(name)]
@@ -152,15 +183,6 @@ class Store(Dataset):
 _FINISHED = (
     "CREATE TABLE finished (unit TEXT, target TEXT, home TEXT, PRIMARY KEY (unit, target)) WITHOUT ROWID"
 )
-
-
-def _checked_again(row: Row, evidence: Evidence | None) -> Row:
-    """A mismatch shows in `verdict`, for readers who don't look through the evidence."""
-    if evidence is None:
-        return row
-    if evidence.verdict == "mismatch":
-        row = replace(row, verdict=evidence.verdict, cause=evidence.cause)
-    return replace(row, evidence=(*row.evidence, evidence))
 
 
 def _require_empty(folder: Path) -> None:
