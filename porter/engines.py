@@ -43,7 +43,7 @@ def translate(
     samples: int = 1,
     every_sample: bool = False,
     prompt: StrPath | None = None,
-    examples: StrPath | None = None,
+    examples: StrPath | Sequence[tuple[str, str]] | None = None,
     transcript: StrPath | None = None,
     spec: StrPath | None = None,
     checking: CheckOptions | None = None,

@@ -42,6 +42,8 @@ def run(options: Namespace) -> int:
         f"left out {console.counted(number, 'pair')}: {printable(cause)}"
         for cause, number in result.left_out.items()
     )
+    if result.examples and not result.examples.get("test"):
+        console.log_notes(["there is no test.jsonl, since none of these pairs is in the test split"])
     if options.json:
         console.print_json(result.to_json())
     elif result.examples:

@@ -60,7 +60,7 @@ def add_options(parser: Parser) -> None:
     add("--rounds", type=count, metavar="N", help="answers and repairs for one program (default: 3)")
     add("--samples", type=count, metavar="N", help="candidates in each round (default: 1)")
     add("--prompt", metavar="FILE", help="a prompt template, or the preset `cass`")
-    add("--examples", metavar="DIR", help="pairs of originals and ports for prompts to show")
+    add("--examples", metavar="DIR", help="a dataset, or a folder of pairs, for prompts to show")
     add("--transcript", metavar="FILE", help="where to save the rounds (default: with the port)")
     add_model_options(parser)
     parser.add_argument("--force", action="store_true", help="overwrite edited and foreign files in DIR")
@@ -158,6 +158,10 @@ def _for_model(options: Namespace, stack: ExitStack, *, has_folder: bool) -> dic
     from porter.llm.revising import transcript_in_cache
 
     given = {name: value for name in _LOOP_FLAGS if (value := getattr(options, name)) is not None}
+    if options.examples is not None:
+        from porter.datasets.exporting import for_prompts
+
+        given["examples"] = for_prompts(options.examples, options.to) or options.examples
     if not has_folder and options.transcript is None:
         given["transcript"] = transcript_in_cache()
     checking = running.check_options(options, stack.enter_context(running.status_line()))

@@ -13,6 +13,10 @@ from porter.errors import PorterError
 UNKNOWN_LICENCE = "unknown"
 
 
+def holds_rows(folder: Path) -> bool:
+    return is_dataset(folder) or readable.is_one(folder)
+
+
 def rows_in(folder: Path, *tiers: Tier) -> Iterator[Row]:
     """Of every tier if none is named."""
     if not is_dataset(folder) and readable.is_one(folder):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
@@ -24,7 +26,7 @@ from porter.llm.functions import as_bytes
 from porter.llm.job import REFUSAL, Job, with_texts
 from porter.llm.loop import Loop, Outcome, Settings
 from porter.llm.models import Model, ModelOptions, open_model
-from porter.llm.pairs import Pairs
+from porter.llm.pairs import Pair, Pairs
 from porter.llm.prompts import Template
 from porter.port import Port, PortedFile, Scope
 
@@ -60,14 +62,20 @@ class Revision:
         model: Model,
         loop: Settings,
         prompt: StrPath | None,
-        examples: StrPath | None,
+        examples: StrPath | Sequence[tuple[str, str]] | None,
         spec: StrPath | None,
         checking: settings.CheckOptions,
     ) -> None:
         self._model = model
         self._settings = loop
         self._template = Template(prompt)
-        self._examples = None if examples is None else inputs.as_path(examples)
+        self._examples: Path | list[Pair] | None = None
+        if isinstance(examples, str | os.PathLike):
+            self._examples = inputs.as_path(examples)
+        elif examples is not None:
+            if not all(isinstance(texts, tuple) and len(texts) == 2 for texts in examples):
+                raise PorterError("examples must be a folder, or tuples of an original's text and its port's")
+            self._examples = [Pair(*texts) for texts in examples]
         self._spec = None if spec is None else inputs.as_path(spec)
         self._options = settings.make_options(**checking)
         self._outcomes: dict[str, Outcome] = {}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from scripted_server import ScriptedServer
+from scripted_server import ScriptedServer, Status
 
 import porter
 from porter.cli import main
@@ -122,6 +122,20 @@ def test_a_models_answer_is_exported_without_porters_mark(tmp_path):
     assert replies.code_in(made.answer) == code
 
 
+@pytest.mark.bwrap
+@pytest.mark.parametrize("form", ["shards", "folder"])
+def test_a_prompt_shows_a_datasets_training_pairs(dataset, tmp_path, form):
+    if form == "folder":
+        main(["dataset", "export", dataset, "-o", dataset := str(tmp_path / "pairs"), "--format", form])
+    source = written({"new.cu": "__global__ void more(int* sum) { atomicAdd(sum, 2); }\n"}, tmp_path)
+    with ScriptedServer(Status(401)) as server:
+        model = ["--engine", "llm", "--model", "scripted", "--base-url", server.url, "--no-reply-cache"]
+        words = ["translate", str(source), "-o", str(tmp_path / "out"), *model, "--examples", dataset]
+        assert [main([*words, "--to", target]) for target in ("hip", "cpu")] == [2, 2]
+    (prompt,) = (json.dumps(one.body) for one in server.requests)
+    assert [prompt.count(f"void {name}(") for name in ("twice", "thrice", "count")] == [2, 2, 0]
+
+
 def test_the_export_has_a_file_for_each_split_and_a_card(dataset, tmp_path):
     assert main(["dataset", "export", dataset, "-o", str(tmp_path), "--format", "completion"]) == 0
     train, test = lines(tmp_path / "train.jsonl"), lines(tmp_path / "test.jsonl")
@@ -158,6 +172,7 @@ def test_files_are_replaced_only_with_force_and_no_old_split_stays(dataset, tmp_
     assert (out / "test.jsonl").read_text() == "mine"
     assert main(["dataset", "export", data, "-o", str(out), "--force"]) == 0
     assert sorted(path.name for path in out.iterdir()) == ["README.md", "notes.txt", "train.jsonl"]
+    assert "there is no test.jsonl" in capsys.readouterr().err
 
 
 def test_a_readable_folder_exports_as_its_dataset_does(dataset, tmp_path):

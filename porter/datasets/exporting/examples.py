@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 from porter.api import targets
 from porter.api.codebase import Codebase
+from porter.api.inputs import StrPath, as_path
 from porter.checker.options import Options
 from porter.codebases import workers
 from porter.codebases.workers import Failure
-from porter.datasets import texts
+from porter.datasets import opening, texts
 from porter.datasets.pairing.grading import portable
 from porter.datasets.pairing.settings import require_room
 from porter.datasets.rows import Row
@@ -28,7 +29,7 @@ from porter.llm.functions import as_bytes
 from porter.llm.gate import Gate
 from porter.llm.job import Job, with_texts
 from porter.llm.models import Message
-from porter.llm.pairs import Pairs
+from porter.llm.pairs import BENCHMARK, Pair, Pairs
 from porter.llm.prompts import Prompter, Template
 from porter.port import WHOLE_PROGRAM
 
@@ -44,6 +45,25 @@ class Example(NamedTuple):
 
 
 Made = list[Example] | Failure
+
+
+def for_prompts(folder: StrPath, to: str) -> list[Pair] | None:
+    """The pairs that `translate --examples` may show, or None if the folder is neither form of a dataset."""
+    path, target = as_path(folder), targets.find(to).name
+    if not opening.holds_rows(path):
+        return None
+    ported_to = "hip" if target == "cuda" else target
+    pairs = []
+    for row in opening.rows_in(path, "verified"):
+        is_held_out = row.split == "test" or BENCHMARK in f"/{row.origin.path}"
+        if row.target == ported_to and not (is_held_out or row.cuda_helpers or opening.doubt(row)):
+            port = _MARK.sub("", row.port or "")
+            pairs.append(Pair(port, row.cuda) if target == "cuda" else Pair(row.cuda, port))
+    if not pairs:
+        raise PorterError(
+            f"--examples {path}: its train split has no verified pair of one file for {ported_to}"
+        )
+    return pairs
 
 
 def with_examples(rows: Iterable[Row], template: Template, jobs: int) -> Iterator[tuple[Row, Made]]:

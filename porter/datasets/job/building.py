@@ -20,7 +20,7 @@ from porter.datasets import assembly
 from porter.datasets.job import cluster, local
 from porter.datasets.job.driver import Driver
 from porter.datasets.job.progress import Counting, Meter, Progress
-from porter.datasets.job.summary import DatasetBuild, summarise
+from porter.datasets.job.summary import DatasetBuild, note_on_splits, summarise
 from porter.datasets.job.tasks import Pool
 from porter.datasets.job.worker import loads_model
 from porter.datasets.pairing import Settings
@@ -124,6 +124,8 @@ def build_dataset(
         driver = Driver(store, stack.enter_context(Filter(store, benchmark)), pool, names, meter)
         before = meter.pairs
         driver.run(pieces)
+        if note := note_on_splits(store):
+            meter.note(note)
         return summarise(store, names, driver.usage.costs, before, meter.notes)
 
 

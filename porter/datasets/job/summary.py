@@ -9,6 +9,7 @@ from pathlib import Path
 
 from porter.datasets.job.progress import span
 from porter.datasets.job.usage import Cost
+from porter.datasets.rows import SPLITS
 from porter.datasets.store import Dataset
 
 _CAUSES_SHOWN = 5
@@ -102,6 +103,19 @@ def summarise(
     by_target = {name: _tally(counts, costs.get(name, Cost())) for name, counts in tiers.items() if name}
     ranked = dict(sorted(causes.items(), key=lambda item: (-item[1], item[0])))
     return DatasetBuild(dataset.folder, total, by_target, total.pairs - before, ranked, tuple(notes))
+
+
+def note_on_splits(dataset: Dataset) -> str | None:
+    """Whole groups are dealt, so few or uneven ones can leave splits that are of no use."""
+    train, test = (dataset.count("verified", split=split) for split in SPLITS)
+    if test > train:
+        said = f"the test split has {test} of the {train + test} pairs"
+        advice = "name the largest source first, in a new folder"
+    elif train and not test:
+        said, advice = "there is no test split", "add more of them, or give a table a `family` column"
+    else:
+        return None
+    return f"{said}, since it takes whole repositories or families, from the third on; {advice}"
 
 
 def _tally(tiers: Counter[str], cost: Cost) -> Tally:

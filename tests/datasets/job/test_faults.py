@@ -48,7 +48,7 @@ def test_a_worker_that_dies_is_replaced_and_its_batch_is_kept(build, tmp_path, m
 
 def test_only_the_unit_and_target_that_kill_workers_are_rejected(build, tmp_path):
     built = build("harmless kills", to="hip,cpu")
-    assert built.pairs == 3
+    assert built.pairs == 3 and built.notes[-1].startswith("there is no test split")
     assert rejects(tmp_path / "out") == {("kills", "hip"): "it ends the worker's process"}
 
 
