@@ -124,7 +124,8 @@ class Batch:
                 settler = self._settler(number, found)
             except (Obstacle, PorterError):
                 continue
-            if (entry := settler.first_entry()) and not entry.variables:
+            entry = settler.first_entry()
+            if entry and not entry.variables and source.can_offer(entry.expression):
                 settlers[number], entries[number] = settler, entry
         wrapped = wrapping.wrap_enclosed(program, entries, self._scratch)
         emulator = executors.choose("cuda", "cpu")[0]
@@ -143,6 +144,7 @@ class Batch:
 
     def _check_together(self, target: str, sources: Mapping[int, Enclosed]) -> dict[int, CheckResult]:
         """Leaves out what speaks against a port: that is only believed of the port alone."""
+        sources = {at: one for at, one in sources.items() if one.can_offer(self._entry(at).expression)}
         if len(sources) < 2:
             return {}
         program = enclosing.joined(sources, self._scratch)

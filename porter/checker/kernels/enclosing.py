@@ -52,7 +52,11 @@ class Enclosed(NamedTuple):
     headers: Mapping[Path, bytes]
     macros: tuple[str, ...]
     names: tuple[str, ...]  # that it declares at file scope
-    imports: tuple[str, ...]  # the namespaces that it uses there
+    imports: tuple[str, ...]  # the namespaces that it uses, there or in a function
+
+    def can_offer(self, expression: str) -> bool:
+        """A kernel is named after its text, when the text's macros are undone."""
+        return set(self.macros).isdisjoint(_TOKEN.findall(expression))
 
 
 class _Unfit(Exception):
@@ -70,10 +74,10 @@ def enclosed(program: Program) -> Enclosed | None:
     headers = {path.relative_to(program.root): path.read_bytes() for path in files if path.suffix != ".json"}
     if headers and unit.language == "cuda":  # a launch is inferred from what its namespace holds
         return None
-    with suppress(_Unfit, IndexError):
+    with suppress(_Unfit, IndexError, ValueError):
         opening, body = _split(unit.path.read_bytes())
         if unit.language == "hip" and len(headers) == 1:
-            with suppress(_Unfit, IndexError):
+            with suppress(_Unfit, IndexError, ValueError):
                 return _enclosed(program, *_with_header(opening, body, *next(iter(headers.items()))), {})
         return _enclosed(program, opening, body, headers)
     return None
@@ -83,6 +87,7 @@ def _split(content: bytes) -> tuple[list[str], str]:
     """The directives up to the last #include, and the rest on its own lines. Comments are left out."""
     text = content.decode(errors="surrogateescape")
     code = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    _require_plain_directives(text, code)
     start = max((one.end() for one in _DIRECTIVE.finditer(code) if one[1] == "include"), default=0)
     opening, rest = code[:start], code[start:]
     if _TELLTALE.search(code) or _CONTINUED_COMMENT.search(text) or _DIRECTIVE.sub("", opening).strip():
@@ -90,6 +95,14 @@ def _split(content: bytes) -> tuple[list[str], str]:
     if not (_closes_its_conditions(opening) and _closes_its_conditions(rest)):
         raise _Unfit
     return [one[0].strip() for one in _DIRECTIVE.finditer(opening)], "\n" * opening.count("\n") + rest
+
+
+def _require_plain_directives(text: str, code: str) -> None:
+    """A comment of several lines counts as one space, so it can lengthen a directive or undo one."""
+    for found in (one for one in _COMMENT.finditer(text) if "\n" in one[0]):
+        first, after = code.rfind("\n", 0, found.start()) + 1, code[found.end() :].partition("\n")[0]
+        if "#" in code[first : found.start()] + after or code.endswith("\\\n", 0, first):
+            raise _Unfit
 
 
 def _with_header(opening: list[str], body: str, name: Path, header: bytes) -> tuple[list[str], str]:
@@ -198,10 +211,11 @@ class _FileScope:
         self.names: dict[str, None] = {}
         self.imports: list[str] = []
         self._doubtful_macros = doubtful_macros
+        self._in_templates: set[str] = set()
 
     def read(self, tokens: Sequence[str]) -> None:
         head: list[str] = []  # with only the first of each pair of brackets
-        at = 0
+        start = at = 0
         while at < len(tokens):
             token = tokens[at]
             if token in _CLOSERS.values():
@@ -215,6 +229,8 @@ class _FileScope:
             if token == "(" and "=" not in head and (head[-1] in (*KEYWORDS, *"(*&") or inner[:1] == ["*"]):
                 raise _Unfit  # the name is between parentheses
             head.append(token)
+            if token == "{" and "namespace" not in head:
+                self._read_body(inner)
             if token == "{" and "enum" in head:
                 starts = zip([",", *inner], inner, strict=False)
                 self.names |= dict.fromkeys(word for before, word in starts if before == ",")
@@ -223,14 +239,28 @@ class _FileScope:
                 self._read_namespace(head, inner)
             if is_namespace or token == ";" or (token == "{" and "(" in head and "=" not in head):
                 self._declare(head)
-                head = []
+                head, whole, start = [], tokens[start:at], at
+                if "template" in whole or "auto" in whole:
+                    body = whole[whole.index("{") :] if "{" in whole else ()
+                    self._in_templates.update(word for word, after in pairwise(body) if after == "(")
         if head:
             raise _Unfit
+
+    def _read_body(self, tokens: Sequence[str]) -> None:
+        """For what a function declares or imports as if it stood at file scope."""
+        for at, token in enumerate(tokens):
+            if token == "using" and tokens[at + 1] == "namespace":
+                self.imports.append("".join(tokens[at + 2 : tokens.index(";", at)]))
+            elif token == "extern":
+                declared = tokens[at : tokens.index(";", at) + 1]
+                self.names |= dict.fromkeys(
+                    word for word, after in pairwise(declared) if _is_name(word) and after in "([;,"
+                )
 
     def _read_namespace(self, head: Sequence[str], tokens: Sequence[str]) -> None:
         inner = _FileScope(self._doubtful_macros)
         inner.read(tokens)
-        if len(head) != 3 or inner.imports:
+        if len(head) != 3 or inner.imports or "extern" in tokens:
             raise _Unfit
 
     def _declare(self, head: Sequence[str]) -> None:
@@ -243,8 +273,10 @@ class _FileScope:
         if (head[0] == "using" and "=" not in head) or not self._is_inert(head, declared):
             raise _Unfit
         for before, word, after in zip(["", *declared], declared, [*declared[1:], "="], strict=False):
-            is_name = word.isidentifier() and word not in KEYWORDS and word not in _ATTRIBUTES
-            if is_name and before != "::" and after in "([{=;,:":
+            if _is_name(word) and before != "::" and (after in "([{=;,:" or after == "final"):
+                # A template finds a later overload only in the namespaces of its arguments' types.
+                if after == "(" and word in self._in_templates:
+                    raise _Unfit
                 self.names[word] = None
 
     @staticmethod
@@ -262,6 +294,10 @@ class _FileScope:
         is_plain = all(word in KEYWORDS or _QUALIFIER.fullmatch(word) for word in declared[:-1])
         has_call = any(one.isidentifier() and other == "(" for one, other in pairwise(head))
         return "const" in words and is_plain and not has_call
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and word not in KEYWORDS and word not in _ATTRIBUTES
 
 
 def _end_of_group(tokens: Sequence[str], start: int) -> int:

@@ -30,11 +30,18 @@ def test_every_name_at_file_scope_is_found(tmp_path):
         const float third = 1.0f / 3;
         namespace ops { __device__ float inner(float x) { return x; } }
         template <class T, int N = (3 > 2)> __device__ real twice(T x) { return 2 * x; }
-        __global__ void __launch_bounds__(TILE) k(float* x) { x[0] = twice(x[1]); } // int hidden;
+        struct Last final {};
+        __global__ void __launch_bounds__(TILE) k(float* x) { // int hidden;
+            using namespace cg;
+            extern __shared__ __align__(16) float y1[];
+            x[0] = twice(x[1]);
+        }
         """,
     )
-    assert set(source.names) == set("cg pair count Mode fast slow Point width third ops twice k".split())
-    assert (source.macros, source.imports) == (("TILE", "real"), ("std",))
+    names = "cg pair count Mode fast slow Point width third ops twice Last y1 k"
+    assert set(source.names) - {"final"} == set(names.split())
+    assert (source.macros, source.imports) == (("TILE", "real"), ("std", "cg"))
+    assert source.can_offer("k<float>") and not source.can_offer("k<real>")
 
 
 @pytest.mark.parametrize(
@@ -57,6 +64,8 @@ def test_every_name_at_file_scope_is_found(tmp_path):
         "#if 1\n",
         "namespace { int hidden(); }",
         "}",
+        "template <class T> __device__ int w(T v) { return g(v); }\n__device__ int g(int2) { return 1; }",
+        "__device__ int f() { return 1\n#define K 1 /*\n*/ + 1\n; }",
     ],
 )
 def test_what_reaches_beyond_a_namespace_stays_alone(tmp_path, more):
