@@ -33,6 +33,7 @@ USE_WSL = "porter can't run programs on Windows itself: run it under WSL (`wsl -
 
 _SAMPLE_SECONDS = 0.05
 _SAMPLES_PER_CENSUS = 5  # listing a tree costs more than measuring it
+_LEAST_SHARE = 0.02  # of a core; a command that uses less is taken to be asleep
 _interrupted = threading.Event()
 
 
@@ -52,6 +53,7 @@ class Limits(NamedTuple):
     memory_bytes: int = min(8 << 30, affordable_memory())
     output_bytes: int = 64 << 20  # stdout and stderr together
     disk_bytes: int = 4 << 30  # held by whoever knows the command's folder, through `run`'s `watch`
+    spares_waiting: bool = False  # time that a busy machine keeps the command waiting is then not counted
 
     def explain(self, stopped: Stopped) -> str:
         return {
@@ -122,6 +124,13 @@ def run(
         output = _Output(child, limits.output_bytes)
         stack.callback(output.close)
         stopped = _watch(tree, output, started + limits.seconds, limits.memory_bytes, watch)
+        granted, used = limits.seconds, 0.0
+        while stopped == "time" and limits.spares_waiting:
+            before, used = used, tree.cpu_so_far()
+            if used >= limits.seconds or used - before < _LEAST_SHARE * granted:
+                break
+            granted = max(limits.seconds - used, limits.seconds / 10)
+            stopped = _watch(tree, output, time.monotonic() + granted, limits.memory_bytes, watch)
         tree.end()
         output.drain()
     stopped = stopped or ("output" if output.overflowed else None)
@@ -281,6 +290,16 @@ class _Tree:
         for pid in self._members - self._uncounted:
             with suppress(psutil.Error):
                 total += psutil.Process(pid).memory_info().rss
+        return total
+
+    def cpu_so_far(self) -> float:
+        import psutil
+
+        self._take_census()
+        total = 0.0
+        for pid in self._members:
+            with suppress(psutil.Error):
+                total += sum(psutil.Process(pid).cpu_times()[:4])
         return total
 
     def end(self) -> None:

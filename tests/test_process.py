@@ -62,6 +62,14 @@ def test_the_time_limit_ends_the_whole_tree():
     assert eventually(lambda: has_ended(int(finished.stdout)))
 
 
+def test_a_limit_can_spare_waiting_but_not_work_or_sleep():
+    limits = Limits(seconds=0.4, spares_waiting=True)
+    work = "import time\nwhile time.process_time() < 0.1: pass\ntime.sleep(0.4)"
+    assert process.run([sys.executable, "-S", "-c", work], cwd="/", limits=limits).seconds > 0.5
+    assert shell("sleep 600", limits=limits).stopped == "time"
+    assert shell("while :; do :; done", limits=limits).stopped == "time"
+
+
 def test_a_child_in_its_own_session_ends_too():
     child = "subprocess.Popen(['sleep', '600'], start_new_session=True)"
     script = f"import subprocess, time; print({child}.pid, flush=True); time.sleep(600)"

@@ -116,7 +116,7 @@ def compare(
         outcomes += stages.further_stages(sides, first, trials[1:])
     else:
         # A race is a likely reason for a failure, and a quick program is cheap to try.
-        is_worth_it = failed_itself or original.finished.cpu_seconds < _QUICK_SECONDS
+        is_worth_it = failed_itself or options.seeks_races or original.finished.cpu_seconds < _QUICK_SECONDS
         if is_worth_it and original.is_emulated and original.trace.effects and not original.finished.stopped:
             outcomes[0].findings += first.reference.unsettled.findings
         if options.thorough:

@@ -28,6 +28,7 @@ class Options:
     only_inputs: bool = False  # a thorough check then varies the inputs, and nothing else
     frees_sizes: bool = False  # kernels alone don't keep the sizes that their file launches them with
     same_launches: bool = False  # a port must launch each of the original's kernels, as often
+    seeks_races: bool = False  # the original runs in another order of threads too, however slow it is
     progress: Callable[[str], None] | None = None  # called from any thread, with a line on the work in hand
 
     def for_kernels_alone(self, seed: int) -> Options:

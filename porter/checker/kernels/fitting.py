@@ -24,7 +24,7 @@ _ROOM = 1 << 14  # elements; a multiple of it fills whole pages, so that the rea
 _LARGEST_GUESS = 128 << 20  # bytes in a buffer
 _SEARCHED_THREADS = 1 << 18
 _MOST_BLOCKS = (1 << 30, 65535, 65535)
-_SLOW_SECONDS = 1.0  # a survey that takes longer is repeated as little as can be
+_SLOW_SECONDS = 1.0  # of CPU time; a survey that takes longer is repeated as little as can be
 _FEWEST_BLOCKS = (4, 2, 2)  # along each axis of a grid that nothing bounds, by the number of axes
 _STRIDING_BLOCKS = 3  # along each axis, for a kernel that spreads its work over any grid
 
@@ -151,7 +151,7 @@ class Fitter:
         """Lengthens the open buffers until the launch stays in them."""
         while True:
             survey = self._surveyor.survey(self._case(grid))
-            self._seconds = survey.run.finished.seconds
+            self._seconds = survey.run.finished.cpu_seconds
             overruns = self._overruns(survey)
             growing = {one: needed for one, needed in overruns.items() if one in self._open}
             for one, needed in (growing or overruns).items():

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -68,9 +68,11 @@ class Settings:
         return ModelOptions(model=self.model, base_url=self.base_url, sampling_seed=self.seed, **given)
 
     def options(self) -> Options:
-        return make_options(
+        """A row must not depend on how busy the machine is."""
+        usual = make_options(
             timeout=self.timeout, thorough=self.thorough, max_launches=self.max_launches, device=self.device
         )
+        return replace(usual, limits=usual.limits._replace(spares_waiting=True), seeks_races=True)
 
     def validate(self) -> None:
         """Raises PorterError."""
