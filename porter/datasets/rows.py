@@ -197,4 +197,5 @@ def digest(*values: object) -> str:
 
 
 def _files(path: str | None, text: str | None, helpers: Mapping[str, str]) -> dict[str, str]:
-    return ({path: text} if path and text is not None else {}) | dict(helpers)
+    main = {path: text} if path and text is not None else {}
+    return {**main, **helpers, **main}  # it comes first, and no helper stands in for it

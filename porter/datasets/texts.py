@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -9,12 +10,16 @@ from typing import NamedTuple
 from porter import builds, program
 from porter.api import targets
 from porter.builds import sources
+from porter.checker.compiler import BuildError
+from porter.checker.opencl import description
 from porter.datasets.units import Unit
 from porter.errors import PorterError
 from porter.output import manifest
 from porter.program import Program
 
 _LONGEST_NAME = 255
+_LIBRARY = re.compile(r"\w[\w.+-]*", re.A)
+_OPENCL_OPTION = re.compile(r"-(?:cl-|D\w)[\w.=-]*", re.A)
 
 
 class PortTexts(NamedTuple):
@@ -47,6 +52,9 @@ def original_in(folder: Path, unit: Unit) -> Program:
     """Raises PorterError if the unit is malformed."""
     if not unit.compiled or not set(unit.compiled) <= set(unit.files):
         raise PorterError("a file to compile is missing")
+    if any("\0" in word for word in (*unit.arguments, *unit.defines)):
+        raise PorterError("an argument or a macro holds a NUL")
+    builds.require_flags((), unit.defines)
     write_files(unit.files, folder)
     include_dirs = tuple(inside(folder, name) for name in unit.include_dirs)
     paths = [inside(folder, name) for name in unit.compiled]
@@ -63,4 +71,24 @@ def port_in(folder: Path, port: PortTexts, unit: Unit, target: str) -> Program:
         raise PorterError(f"the port lacks its main file or {manifest.NAME}")
     write_files(port.files, folder)
     place = folder if has_manifest else inside(folder, port.main)
-    return builds.find_programs(place, dialect=targets.find(target).dialect).programs[0]
+    found = builds.find_programs(place, dialect=targets.find(target).dialect).programs[0]
+    if inside(folder.resolve(), port.main) not in (one.path for one in found.units):
+        raise PorterError(f"{port.main} is not among the files that the port is built from")
+    _require_plain_flags(found)
+    return found
+
+
+def _require_plain_flags(port: Program) -> None:
+    """Of the words that a compiler gets from the port's manifest and descriptions."""
+    words = [name for name in port.libraries if not _LIBRARY.fullmatch(name)]
+    for unit in port.units:
+        builds.require_flags((), unit.defines)
+        words += [define for define in unit.defines if "\0" in define]
+        try:
+            described = description.read(unit.path) if unit.language == "opencl" else None
+            options = description.build_options(unit, described["options_if_supported"]) if described else []
+        except (BuildError, TypeError) as error:
+            raise PorterError(f"the description of {unit.path.name} is damaged") from error
+        words += [str(one) for one in options if not _OPENCL_OPTION.fullmatch(str(one))]
+    if words:
+        raise PorterError(f"the port can't give its compiler {words[0]!r}")

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from porter import process
+from porter.checker.kernels.choosing import WRITES_NOTHING
+from porter.checker.kernels.settling import BAD_SPEC, ONLY_ZEROS, WEAK_SPEC
 from porter.datasets.pairing import Settings, batches, folder, grading, why_unable
 from porter.datasets.pairing.bench import MALFORMED, bench_for
 from porter.datasets.pairing.making import Stopwatch
@@ -26,6 +28,7 @@ from porter.verdict import CheckResult
 SCHEMA = 1
 EDITED = "its id does not fit its content"
 
+_FAULTS_OF_ROWS = (MALFORMED, BAD_SPEC, WEAK_SPEC, ONLY_ZEROS, WRITES_NOTHING)  # on any machine
 _ROWS_AT_ONCE = 1000
 _MOST_SHOWN = 20
 
@@ -165,7 +168,7 @@ def _candidates(
     """The ids of the pairs that can be run here. On the way, every row's id is tested."""
     lacks: dict[str, str | None] = {}
     for row in rows:
-        if row.id != row.content_id and not _was_moved(row):
+        if _is_edited(row) and not _was_moved(row):
             found.problems.append(Problem("failed", row.id, row.name, row.target, EDITED, ""))
         found.pairs += row.tier == "verified"
         if row.tier != "verified" or (to and row.target not in to):
@@ -177,6 +180,12 @@ def _candidates(
             found.skipped[row.target] += 1
         else:
             yield row.id
+
+
+def _is_edited(row: Row) -> bool:
+    """An id covers the files, but not which of them is shown as the main one."""
+    shows_another = row.cuda_path and row.translation_units[:1] != (row.cuda_path,)
+    return row.id != row.content_id or bool(shows_another)
 
 
 def _was_moved(row: Row) -> bool:
@@ -223,7 +232,7 @@ def _run(rows: Sequence[Row], settings: Settings, found: Verification) -> Iterat
 
 def _judged(row: Row, result: CheckResult, timings: dict[str, float], found: Verification) -> Evidence:
     evidence, objection = grading.evidence_of(result, timings), grading.objection_to(result)
-    if row.id != row.content_id:
+    if _is_edited(row):
         if objection:
             edited = Problem("failed", row.id, row.name, row.target, EDITED, "")
             detail = grading.portable(f"and it fails: {objection.cause}\n{objection.detail}")
@@ -235,7 +244,7 @@ def _judged(row: Row, result: CheckResult, timings: dict[str, float], found: Ver
         found.matched[row.target] += 1
         return evidence
     outcome: Outcome = "unsupported" if objection.cause == "the device lacks a feature" else "undecided"
-    if result.exit_status == 1 or objection.cause == MALFORMED:
+    if result.exit_status == 1 or objection.cause in _FAULTS_OF_ROWS:
         outcome = "failed"
     if not result.candidate_builds and objection.cause != MALFORMED:
         found.unbuilt.add(row.id)

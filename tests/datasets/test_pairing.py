@@ -201,6 +201,46 @@ def test_verify_adds_evidence_and_runs_the_stored_text(rows, tmp_path, capsys):
     assert [row.id for row in Dataset(tmp_path).rows("rejected")] == [forged.id]
 
 
+def test_verify_fails_forgeries_whose_ids_fit(rows, tmp_path, capsys):
+    good, unit = rows[0], rows[0].unit
+
+    def forged(unit=unit, files=good.port_files):
+        return row_for(unit, "hip", "verified", port_files=files)
+
+    def with_spec(*changes):
+        spec = good.spec
+        for old, new in changes:
+            spec = spec.replace(old, new)
+        return forged(replace(unit, spec=spec))
+
+    def with_manifest(libraries=(), path="first.hip"):
+        lists = dict.fromkeys(("include_dirs", "defines", "forced_includes"), ())
+        program = {"name": "p", "root": ".", "units": [{"path": path, "language": "hip", **lists}]}
+        program |= {"openmp": False, "libraries": libraries, "relocatable_device_code": False}
+        text = json.dumps({"schema": 1, "target": "hip", "files": {}, "programs": [program]})
+        files = {**good.port_files, "other.hip": good.port, "porter-manifest.json": text}
+        return forged(replace(unit, arguments=(path,)), files)  # a store holds one row of a unit
+
+    expected = {
+        "tolerance for float32 is 0.9": with_spec(("seed =", "tolerance = { float32 = 0.9 }\nseed =")),
+        "each buffer has one element": with_spec(("n = 100", "n = 1")),
+        "one thread": with_spec(("grid = [2]", "grid = [1]"), ("[64]", "[1]"), ('"out"', '"inout"')),
+        "first.hip is not among": with_manifest(path="other.hip"),
+        "can't give its compiler 'm -x'": with_manifest(["m -x"]),
+        "a macro is given as": forged(replace(unit, defines=("",))),
+        "holds a NUL": forged(replace(unit, arguments=("\0",))),
+    }
+    shadowed = replace(good, port="// wrong", port_helpers=good.port_files)
+    assert shadowed.id != shadowed.content_id
+    with Store(tmp_path, {}) as store:
+        store.commit([*expected.values()])
+    status, found = verify(capsys, tmp_path)
+    said = {one["id"]: one for one in found["problems"]}
+    assert status == 1
+    for words, row in expected.items():
+        assert words in said[row.id]["detail"] and said[row.id]["outcome"] == "failed"
+
+
 def test_an_edited_pair_leaves_the_verified_even_if_it_cannot_be_run(rows, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("CXX", "none")
     with Store(tmp_path, {}) as store:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +20,11 @@ from porter.checker.options import NO_PROBE, Probe
 from porter.errors import PorterError
 
 BAD_SPEC = "the spec does not fit the kernel"
+WEAK_SPEC = "the spec tests too little"
+ONLY_ZEROS = "the original writes only zeros"
 
 _MOST_BYTES = 64 << 20
+_WIDEST_TOLERANCE = 0.05
 
 
 class Launch(NamedTuple):
@@ -70,13 +74,24 @@ class Settler(Planner):
         # The verdict is that of the settled spec, which has a grid.
         guessed = (one.replace(wording.OPEN_GRID, "are a guess") for one in wording.shortfalls(choice))
         warnings = tuple(dict.fromkeys((*guessed, *planned.warnings)))
-        return Launch(replace(planned, warnings=warnings), entry, None if planned.obstacle else text)
+        planned = replace(planned, warnings=warnings, left_out=self.left_out)
+        return Launch(planned, entry, None if planned.obstacle else text)
 
     def _require_worth(self, fit: Fit) -> None:
         """A match on such a launch would show little."""
         results = [numbers for _, numbers in fit.results() if numbers.size]
         if results and not any(numbers.any() for numbers in results):
-            raise Obstacle("the original writes only zeros", "give its inputs other values in a spec")
+            raise Obstacle(ONLY_ZEROS, "give its inputs other values in a spec")
+        for name, limit in fit.recipe.spec.tolerance.items():
+            if limit > _WIDEST_TOLERANCE:
+                detail = f"its tolerance for {name} is {limit:g}, and may be {_WIDEST_TOLERANCE:g} at most"
+                raise Obstacle(WEAK_SPEC, detail)
+        subject = fit.recipe.subject
+        if "blockIdx" in subject.kernel.words or "threadIdx" in subject.kernel.words:
+            if math.prod((*fit.case.grid, *fit.case.block)) == 1:
+                raise Obstacle(WEAK_SPEC, "it launches one thread of a kernel that is written for many")
+            if len(subject.buffers) > 1 and all(fit.counts[one.name] == 1 for one in subject.buffers):
+                raise Obstacle(WEAK_SPEC, "each buffer has one element")
         if not fitting.is_steady(self._surveyor, fit):
             detail = "its results change with the order of its threads, or with what shared memory holds"
             raise Obstacle("the original races", detail)

@@ -140,6 +140,8 @@ def _rows(root: Path, home: Path, record: dict[str, Any]) -> Iterator[Row]:
         raise ValueError("its `kind` or `split` is unknown")
     for target, port in record["ports"].items():
         files = {name: _text(inside(home / _plain(target), name)) for name in _texts(port["files"])}
+        if both := files.keys() & port["helpers"].keys():
+            raise ValueError(f"{min(both)} is both a file and a helper")
         files |= {name: _text(inside(root, place)) for name, place in port["helpers"].items()}
         yield Row(
             id=str(port["id"]),
