@@ -1,4 +1,4 @@
-"""What a source says of its licence: in an SPDX line, or in the nearest licence file. Nothing is guessed."""
+"""What a source says of its licence: in an SPDX line, a notice or a licence file. Nothing is guessed."""
 
 from __future__ import annotations
 
@@ -18,10 +18,24 @@ _EXPRESSION = (
     r"\(*[A-Za-z0-9][\w.+:-]*\)*(?:[ \t]+(?:AND|OR|WITH|and|or|with)[ \t]+\(*[A-Za-z0-9][\w.+:-]*\)*)*"
 )
 _TAG = re.compile(rf"^[ \t/*#!]*SPDX-License-Identifier:[ \t]*({_EXPRESSION})", re.M | re.I | re.A)
+_IS_NESTED = re.compile(r" OR |\(", re.I)
 _FILE_NAME = re.compile(r"((un)?licen[cs]e|copying)([-_.][\w.-]*)?", re.I)
 _CODE_SUFFIXES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".py", ".sh", ".cmake", ".json")
 _LARGEST_FILE = 1 << 20
 _LONGEST_HEADING = 35  # words of title and copyright
+
+_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_HEAD = 6000  # characters of a source, in which a notice is looked for
+# The words by which a notice in prose names its kind of licence, by what the kind's SPDX names hold.
+_NOTICES = {
+    "LGPL": r"(lesser|library) general public licen[sc]e",
+    "GPL": r"(gnu|affero) general public licen[sc]e|under (the )?(terms of the )?(gnu )?gpl",
+    "MPL": r"mozilla public license",
+    "Apache": r"apache license",
+    "MIT": r"permission is hereby granted free of charge|mit licen[sc]e",
+    "BSD": r"redistribution and use in source and binary forms|bsd (\w+ ){,2}licen[sc]e",
+    "restricted": r"end user license agreement|strictly prohibited|non ?commercial|proprietary rights",
+}
 
 _BSD_START = (
     r"redistribution and use in source and binary forms .{,100} are met "
@@ -65,9 +79,22 @@ def tagged(text: str) -> str | None:
     return combined(_TAG.findall(text)) if "SPDX-" in text else None
 
 
+def with_notice(text: str, licence: str | None) -> str | None:
+    """Of a source that lies under `licence`. It may have been copied there, with terms of its own."""
+    if own := tagged(text):
+        return own
+    words = " ".join(re.findall(r"[a-z0-9]+", " ".join(_COMMENT.findall(f"{text[:_HEAD]}*/")).lower()))
+    kinds = (kind for kind, pattern in _NOTICES.items() if re.search(rf"\b(?:{pattern})", words))
+    others = [kind for kind in kinds if not re.search(rf"(?<!L){kind}", licence or "", re.I)]
+    return combined([*filter(None, [licence]), *(f"LicenseRef-notice-{kind}" for kind in others)])
+
+
 def combined(licences: Iterable[str | None]) -> str | None:
     """Of a work with these parts. None if no part states one."""
-    parts = sorted({licence or UNSTATED for licence in licences})
+    stated = [licence or UNSTATED for licence in licences]
+    parts = sorted(
+        {part for one in stated for part in ([one] if _IS_NESTED.search(one) else one.split(" AND "))}
+    )
     if parts in ([], [UNSTATED]):
         return None
     return " AND ".join(f"({part})" if " OR " in part.upper() and parts[1:] else part for part in parts)
@@ -93,7 +120,7 @@ class Licences:
         folders = [folder for folder in path.parents if folder.is_relative_to(self._top)]
         if not folders:  # a header from elsewhere
             folders = [path.parent]
-        return tagged(text) or next(filter(None, map(self._in_folder, folders)), self._fallback)
+        return with_notice(text, next(filter(None, map(self._in_folder, folders)), self._fallback))
 
     def _read_folder(self, folder: Path) -> str | None:
         try:

@@ -62,7 +62,7 @@ def _read_row(record: Record, path: Path, options: Reading) -> Iterator[Unit | U
             url=checkouts.public_url(record.label("url") or ""),
             revision=record.label("revision"),
             generator=record.label("generator"),
-            licence=licences.tagged(text) or _licence(record) or options.licence,
+            licence=licences.with_notice(text, _licence(record) or options.licence),
         )
         repository = origin.url and checkouts.repository_name(origin.url)
         group = record.label("family") or repository or f"{origin.source}:{origin.path}"

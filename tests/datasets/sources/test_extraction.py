@@ -233,3 +233,27 @@ def test_a_broken_file_is_unusable(extracted, tmp_path, monkeypatch, source):
 def test_a_file_cut_off_anywhere_raises_nothing(extracted):
     whole = HEADER + MAIN.replace('#include "points.h"', "")
     assert all(extracted(whole[:end]) for end in range(1, len(whole), 37))
+
+
+def test_macros_keep_their_values_through_stacks_and_pasted_conditions(tmp_path):
+    (tmp_path / "m.cu").write_text("""#define S 5
+#pragma push_macro("S")
+#undef S
+#define S 9
+#pragma pop_macro("S")
+#if S == 5
+#define R 10
+#endif
+#define PASTE(a, b) a##b
+#define FAST_1 3
+#if PASTE(FAST_, 1) > 2
+#define Q 100
+#else
+#define Q 200
+#endif
+__global__ void k(int* y) { *y = S + R + Q; }
+int main() {}
+""")
+    (unit,) = read_units([tmp_path], only="kernel")
+    text = unit.files["k.cu"].replace("#include <cuda_runtime.h>", "")
+    assert "*y = 5 + 10 + 100;" in subprocess.check_output(["c++", "-E", "-xc++", "-"], input=text, text=True)

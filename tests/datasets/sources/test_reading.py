@@ -237,3 +237,13 @@ def test_a_mistake_is_an_error_before_any_unit_is_read(tmp_path, name, options, 
     table(tmp_path / "rows.jsonl", {"text": KERNEL})
     with pytest.raises(PorterError, match=message):
         read_units([tmp_path / name], **options)
+
+
+def test_a_notice_of_another_licence_is_not_hidden_by_the_folders(tmp_path):
+    files = {
+        "LICENSE": MIT,
+        "copied.cu": f"/* Free under the GNU General\n * Public License. */\n{KERNEL}",
+        "own.cu": f"/* {MIT} */\n{KERNEL}",
+    }
+    found = [unit.origin.licence for unit in read_units([write(tmp_path, files)])]
+    assert found == ["LicenseRef-notice-GPL AND MIT", "MIT"]

@@ -28,6 +28,7 @@ _LEFT_OPEN = re.compile(
     r"|M_(PI\w*|E|SQRT\w+|LN\d+)|INFINITY|NAN|NULL"
 )
 _NOTICE = re.compile(r"copyright|licen[cs]e|spdx-", re.I)
+_STACKING = re.compile(r'\s*(push|pop)_macro\s*\(\s*"(\w+)"')
 _LONGEST_TEXT = 16 << 20
 _DEEPEST_INCLUDE = 100
 _MOST_SUBSTITUTIONS = 200  # in one condition
@@ -83,6 +84,12 @@ def as_directive(define: str) -> str:
     return f"#define {name} {value if has_value else 1}".rstrip() + "\n"
 
 
+def stacked_macro(code: Code, directive: Directive) -> tuple[str, str] | None:
+    """For `#pragma push_macro` and `pop_macro`: which of the two, and the macro's name."""
+    found = _STACKING.match(code.source.text, directive.operand) if directive.keyword == "pragma" else None
+    return (found[1], found[2]) if found else None
+
+
 class _Flattener:
     def __init__(self) -> None:
         self._result = Flattened()
@@ -92,6 +99,7 @@ class _Flattener:
         self._unknown: set[str] = set()  # macros that are set under an open condition
         self._undefined = _Undefined(self._unknown)
         self._spelled_headers: dict[str, Include] = {}
+        self._pushed: dict[str, list[tuple[str | None, bool]]] = {}  # a value, and whether it is unknown
         self._read_once: set[str] = set()
         self._reading: list[str] = []
         self._conditionals: list[_Conditional] = []
@@ -206,6 +214,20 @@ class _Flattener:
         name = test[1] or test[2]
         return " 1 " if name in self._macros else " 0 " if name in self._undefined else f" {name} "
 
+    def _stack(self, action: str, name: str) -> None:
+        is_open = any(conditional.is_written for conditional in self._conditionals)
+        pushed = self._pushed.setdefault(name, [])
+        if action == "push":
+            pushed.append((self._macros.get(name), is_open or name in self._unknown))
+        elif pushed:
+            value, is_unknown = pushed.pop()
+            self._macros.pop(name, None)
+            self._unknown.discard(name)
+            if is_open or is_unknown:
+                self._unknown.add(name)
+            elif value is not None:
+                self._macros[name] = value
+
     def _apply(self, file: File, directive: Directive, include: Include | None) -> bool:
         """Whether the directive stays in the text."""
         code = file.code
@@ -218,6 +240,8 @@ class _Flattener:
         elif directive.keyword == "pragma" and name == "once":
             self._read_once.add(file.path)
             return False
+        elif stacked := stacked_macro(code, directive):
+            self._stack(*stacked)
         elif directive.keyword in ("define", "undef"):
             self._macros.pop(name, None)
             self._unknown.discard(name)

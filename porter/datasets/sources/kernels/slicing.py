@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from porter.datasets.sources.kernels import headers
 from porter.datasets.sources.kernels.expansion import words_of
+from porter.datasets.sources.kernels.flattening import stacked_macro
 from porter.datasets.sources.kernels.outline import Declaration, Outline
 from porter.frontends.code import Directive, Span
 
@@ -40,6 +41,8 @@ class Slicer:
             keyword, word = directive.keyword, code.after(directive.operand).text
             if keyword in ("define", "undef"):
                 self.macros.setdefault(word, []).append(directive)
+            elif stacked := stacked_macro(code, directive):
+                self.macros.setdefault(stacked[1], []).append(directive)
             elif keyword.startswith("if"):
                 unclosed.append([directive])
             elif keyword in ("elif", "else", "endif") and unclosed:
@@ -291,13 +294,26 @@ class _Reach:
 
     def _keep_conditionals(self) -> None:
         """Those around or within what is kept."""
-        macros = (one for one in self._directives if one.keyword in ("define", "undef"))
+        macros = (one for one in self._directives if one.keyword in ("define", "undef", "pragma"))
         spans = [*self._code_spans(), *(Span(one.start, one.end) for one in macros)]
         for group in self._slicer.conditionals:
             start, end = group[0].start, group[-1].end
             if group[0] not in self._directives and any(start < one.end and one.start < end for one in spans):
                 self._directives.update(group)
                 self._use(word for directive in group for word in self._words(directive))
+        if "##" in self._names and any(one.keyword.startswith("if") for one in self._directives):
+            self._use(self._pasted_in_conditions())
+
+    def _pasted_in_conditions(self) -> list[str]:
+        """The macros whose names a condition may make with `##`. Without one, it would silently read 0."""
+        pending = [word for one in self._directives if "if" in one.keyword for word in self._words(one)]
+        reached: set[str] = set()
+        while pending:
+            if (word := pending.pop()) not in reached:
+                reached.add(word)
+                pending += (other for one in self._slicer.macros.get(word, ()) for other in self._words(one))
+        parts = tuple(reached) if "##" in reached else ()
+        return [name for name in self._slicer.macros if name.startswith(parts) and name.endswith(parts)]
 
 
 def _are_alike(one: str, other: str) -> bool:
