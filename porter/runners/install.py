@@ -29,11 +29,8 @@ def install(
     channel = os.environ.get(CHANNEL_VARIABLE) or "conda-forge"
     try:
         is_installed = asyncio.run(_install(channel, packages, overrides, prefix, show_progress))
-    except BaseException as error:
-        shutil.rmtree(prefix, ignore_errors=True)  # half a toolchain would be found and used
-        if isinstance(error, Exception):  # rattler's errors share no base class
-            raise PorterError(f"can't install {' '.join(packages)} from {channel}: {error}") from error
-        raise
+    except Exception as error:  # rattler's errors share no base class
+        raise PorterError(f"can't install {' '.join(packages)} from {channel}: {error}") from error
     return prefix if is_installed else None
 
 
@@ -55,7 +52,11 @@ async def _install(
             chosen[name] = (await solve([override]))[name]
     except SolverError:
         return False
-    await rattler.install(
-        [*chosen.values()], prefix, cache_dir=downloads / "packages", show_progress=show_progress
-    )
+    try:
+        await rattler.install(
+            [*chosen.values()], prefix, cache_dir=downloads / "packages", show_progress=show_progress
+        )
+    except BaseException:
+        shutil.rmtree(prefix, ignore_errors=True)  # half a toolchain would be found and used
+        raise
     return True

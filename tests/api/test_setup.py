@@ -9,7 +9,8 @@ import pytest
 from scaffold import lay_out, porter
 
 from porter.api import setup
-from porter.runners import toolchains
+from porter.errors import PorterError
+from porter.runners import install, toolchains
 
 pytestmark = pytest.mark.hipcc  # like hipcc, installing is for Linux only
 
@@ -82,3 +83,11 @@ def test_says_what_the_channel_lacks_and_where_else_to_get_it(tmp_path, monkeypa
 def test_an_unknown_target_is_refused(tmp_path):
     finished = porter("setup", "vulkan", cwd=tmp_path)
     assert finished.returncode == 2 and "is unknown" in finished.stderr
+
+
+def test_a_channel_that_fails_leaves_an_installed_toolchain_alone(tmp_path, monkeypatch):
+    install_hip(tmp_path, monkeypatch, offering(WORKING))
+    monkeypatch.setenv("PORTER_CONDA_CHANNEL", (tmp_path / "missing").as_uri())
+    with pytest.raises(PorterError, match="can't install hipcc"):
+        install.install("hip", ["hipcc"])
+    assert (tmp_path / "cache/porter/toolchains/hip/bin/hipcc").exists()
