@@ -1,0 +1,52 @@
+#define PORTER_CUDA_UNIT 1
+#include "porter_sycl.h"
+
+// Reduces one axis of a tensor with three, a thread an output.
+// Fused on the input: prelu, squareplus, plus gate of `side`, skip connection.
+// Fused on the result: plus snake of `extra`, blend, relu, skip connection.
+// Launch a grid of planes, and blocks of 32.
+void reduce_axis_relu_12_kernel(sycl::nd_item<3> item,
+    int rows, int cols, float alpha, const float* __restrict__ input,
+    const float* __restrict__ slopes, const float* __restrict__ side,
+    const float* __restrict__ gate, const float* __restrict__ extra,
+    const float* __restrict__ previous, float* __restrict__ result) {
+  const int plane = item.get_group(2);
+  for (int row = item.get_local_id(2); row < rows; row += unsigned(item.get_local_range(2))) {
+    float running_sum = 0.0f;
+    for (int col = 0; col < cols; ++col) {
+      float value = input[(plane * rows + row) * cols + col];
+      value = sycl::fmax(value, 0.0f) + slopes[col] * sycl::fmin(value, 0.0f);
+      const float skip = value;
+      value = 0.5f * (value + sycl::sqrt(value * value + 4.0f));
+      float side_value = side[row * cols + col];
+      side_value = side_value / (1.0f + sycl::exp(-gate[row]));
+      value += side_value;
+      value += skip;
+      running_sum += value;
+    }
+    running_sum *= alpha;
+    const float bypass = running_sum;
+    float extra_value = extra[plane * rows + row];
+    extra_value = extra_value + sycl::sin(extra_value) * sycl::sin(extra_value);
+    running_sum += extra_value;
+    const float previous_value = previous[plane * rows + row];
+    running_sum = previous_value + 0.625f * (running_sum - previous_value);
+    running_sum = sycl::fmax(running_sum, 0.0f);
+    running_sum += bypass;
+    result[plane * rows + row] = running_sum;
+  }
+}
+
+void reduce_axis_relu_12(porter::Launch launch,
+    int rows, int cols, float alpha, const float* __restrict__ input,
+    const float* __restrict__ slopes, const float* __restrict__ side,
+    const float* __restrict__ gate, const float* __restrict__ extra,
+    const float* __restrict__ previous, float* __restrict__ result) {
+  launch.submit(porter::kernel(__func__, rows, cols, alpha, input, slopes, side, gate, extra, previous,
+      result), [&](sycl::handler& handler) {
+    handler.parallel_for(launch.range(), [=](sycl::nd_item<3> item) {
+      reduce_axis_relu_12_kernel(item, rows, cols, alpha, input, slopes, side, gate, extra, previous,
+          result);
+    });
+  });
+}

@@ -1,0 +1,58 @@
+// The kernels of top_k_bias_62.kernels.cpp, and their types.
+#pragma once
+
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+
+#ifndef PORTER_CPU_LAUNCH
+#define PORTER_CPU_LAUNCH
+
+// What a host needs in order to start the kernels of a CPU port.
+
+#include <atomic>
+#include <cstddef>
+
+namespace porter {
+
+struct Extent {
+    unsigned x = 1, y = 1, z = 1;
+};
+
+// The configuration of a launch. A block has at most 1024 threads.
+struct Launch {
+    Extent grid, block;
+    std::size_t shared_bytes = 0;
+};
+
+// `run` takes the address of each of the kernel's arguments, and returns when the whole grid has run.
+struct KernelEntry {
+    const char* name;
+    void (*run)(const Launch& launch, void* const* arguments);
+};
+
+// The program's kernels. The last entry has no name.
+extern const KernelEntry kernel_entries[];
+
+// Ends a block in which an assertion failed or a trap was reached.
+struct Stopped {};
+
+enum class Failure { none, assertion, trap };
+
+// Why a kernel has stopped early. It stays set until the caller clears it.
+inline std::atomic<Failure> kernel_failure{Failure::none};
+
+// Takes what a kernel's printf writes, from any thread. If it is null, the text goes to stdout at once.
+inline void (*kernel_output)(const char* text) = nullptr;
+
+}  // namespace porter
+
+#endif  // PORTER_CPU_LAUNCH
+
+namespace top_k_bias_62_kernels {
+
+void top_k_bias_62(const porter::Launch& launch, int* out, const int* input, const uint8_t* negate,
+                   const int* partner, const int* bias, int pivot, int rows, int cols);
+
+}  // namespace top_k_bias_62_kernels

@@ -1,0 +1,63 @@
+#define PORTER_CUDA_UNIT 1
+#include "porter_sycl.h"
+
+// Adds the product of a matrix in coordinate form and a vector to `sums`, a thread an entry.
+// Fused on the input: residual, average, plus divide of `side`, skip connection.
+// Fused on the result: bias, plus centre of `extra`, gain.
+// Launch a grid of ceil_div(entries, 96 * 3), and blocks of 96.
+template <int PER_THREAD>
+void spmv_coo_gain_63_kernel(sycl::nd_item<3> work_item,
+        const int* __restrict__ entry_rows, const int* __restrict__ entry_cols,
+        const int* __restrict__ values, const int* __restrict__ vector,
+        const int* __restrict__ residual, const int* __restrict__ partner,
+        const int* __restrict__ side, const int* __restrict__ divisor,
+        const int* __restrict__ bias, const int* __restrict__ extra,
+        const int* __restrict__ centre, const int* __restrict__ gain,
+        int* __restrict__ sums, int entries) {
+    #pragma unroll
+    for (int item = 0; item < PER_THREAD; ++item) {
+        const int entry = (work_item.get_group(2) * PER_THREAD + item) * work_item.get_local_range(2) + work_item.get_local_id(2);
+        if (entry >= entries) break;
+        const int row = entry_rows[entry], col = entry_cols[entry];
+        int value = vector[col];
+        const int skip = value;
+        value += residual[col];
+        value = porter::hadd(value, partner[col]);
+        int side_value = side[col];
+        side_value /= divisor[col];
+        value += side_value;
+        value += skip;
+        int term = values[entry] * value;
+        term += bias[entry];
+        int extra_value = extra[entry];
+        extra_value -= centre[entry];
+        term += extra_value;
+        term *= gain[entry];
+        porter::atomic_add(&sums[row], term);
+    }
+}
+
+template <int PER_THREAD>
+void spmv_coo_gain_63(porter::Launch launch,
+        const int* __restrict__ entry_rows, const int* __restrict__ entry_cols,
+        const int* __restrict__ values, const int* __restrict__ vector,
+        const int* __restrict__ residual, const int* __restrict__ partner,
+        const int* __restrict__ side, const int* __restrict__ divisor,
+        const int* __restrict__ bias, const int* __restrict__ extra,
+        const int* __restrict__ centre, const int* __restrict__ gain,
+        int* __restrict__ sums, int entries) {
+    launch.submit(porter::kernel(__func__, entry_rows, entry_cols, values, vector, residual, partner, side,
+            divisor, bias, extra, centre, gain, sums, entries), [&](sycl::handler& handler) {
+        handler.parallel_for(launch.range(), [=](sycl::nd_item<3> work_item) {
+            spmv_coo_gain_63_kernel<PER_THREAD>(work_item, entry_rows, entry_cols, values, vector, residual,
+                    partner, side, divisor, bias, extra, centre, gain, sums, entries);
+        });
+    });
+}
+
+template void spmv_coo_gain_63<3>(porter::Launch,
+        const int* __restrict__, const int* __restrict__, const int* __restrict__,
+        const int* __restrict__, const int* __restrict__, const int* __restrict__,
+        const int* __restrict__, const int* __restrict__, const int* __restrict__,
+        const int* __restrict__, const int* __restrict__, const int* __restrict__,
+        int* __restrict__, int);
