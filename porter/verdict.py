@@ -133,7 +133,7 @@ class CheckResult:
         rows = [(self._first_role, _describe_run(self.original))]
         rows += [("candidate", _describe_run(run)) for run in self.candidate_runs]
         if self.compiled is None and self.candidate.executor == "hip-emulator":
-            rows.append(("compiled", "not tried, as hipcc is not installed or is turned off (see `porter doctor`)"))
+            rows.append(("compiled", "not tried, as hipcc is not installed or is off (see `porter doctor`)"))
         elif self.compiled and self.compiled.missing:
             rows.append(("compiled", f"not tried, as {self.compiled.missing} is not installed"))
         elif self.compiled and self.compiled.ok:
