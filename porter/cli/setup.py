@@ -13,9 +13,7 @@ from porter.cli.options import Parser
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument(
-        "target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu; or asm"
-    )
+    parser.add_argument("target", metavar="TARGET", help="hip, sycl, opencl, metal or cpu; or asm")
 
 
 def run(options: Namespace) -> int:
