@@ -59,7 +59,7 @@ class Stage:
 class Finding:
     """Something wrong or unsettled in the original, which is no fault of the port."""
 
-    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies", "rounding", "compiler"]
+    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies", "rounding", "compiler", "cast"]
     message: str
 
 

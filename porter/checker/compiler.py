@@ -74,13 +74,13 @@ class Cxx:
         cause = found and (found[1] or found[2] or f"undefined reference to {found[3]}").strip()
         raise BuildError(cause or "the compiler failed", log)
 
-    def accepts(self, flag: str) -> bool:
+    def accepts(self, flag: str, *, links: bool = True) -> bool:
         def ask(folder: Path) -> None:
             (folder / "empty.cpp").write_text("int main() {}\n")
             with suppress(BuildError):
-                self.run(["-Werror", flag, "empty.cpp", "-o", "accepted"], folder)
+                self.run(["-Werror", flag, *["-c"] * (not links), "empty.cpp", "-o", "accepted"], folder)
 
-        return (self.cached(("accepts", flag), ask) / "accepted").exists()
+        return (self.cached(("accepts", flag, links), ask) / "accepted").exists()
 
     def cached(self, key: Sequence[object], make: Callable[[Path], object]) -> Path:
         """A folder that `make` has filled, now or in an earlier run. Only one process makes it."""

@@ -30,7 +30,10 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
         for one in hazards.values()
         if one.kind in ("overrun", "stray_read")
     ]
-    warnings = [f"in the original, {hazard}" for hazard in original.trace.hazards if hazard.kind != "overrun"]
+    findings += [Finding("cast", f"in the original, {one}") for one in hazards.values() if one.kind == "cast"]
+    warnings = [
+        f"in the original, {one}" for one in original.trace.hazards if one.kind not in ("overrun", "cast")
+    ]
     warnings += max(first.judgements, key=lambda judgement: len(judgement.warnings)).warnings
     if idle := list(dict.fromkeys(original.trace.idle_kernels)) * (worst.verdict == "match"):
         warnings.append(

@@ -21,7 +21,8 @@ _FATAL_HAZARDS = {
     "stray_read": "the candidate reads out of bounds",
     "host_pointer": "the candidate passes a host pointer",
 }
-_MILD_HAZARDS = ("fast_math", "notice")  # what a user may have asked for, and a host's own warnings
+# What a user may have asked for, a host's own warnings, and a cast whose result may be unused.
+_MILD_HAZARDS = ("fast_math", "notice", "cast")
 _SHARED = "shared memory"
 _MOST_WATCHED_BYTES = 8 << 30
 _LACKS_FEATURE = 77

@@ -209,3 +209,13 @@ def test_an_initialiser_that_differs_on_the_device_is_no_match(judge):
     """
     source = program("data[i] = Tag().side;", before=before)
     assert judge(source, hip(source)).verdict == "inconclusive"
+
+
+def test_a_cast_that_a_gpu_would_saturate_is_reported_only_from_a_kernel(judge):
+    on_host = 'volatile float huge = 1e30f; printf("%d\\n", (int)huge != 7);'
+    sound = program("data[i] = (unsigned)(i - 0.5f) + __float2uint_rz(-2.0f * i);", after=on_host)
+    assert judge(sound, hip(sound)).findings == ()
+    source = program("data[i] = (unsigned)(i - 2.5f);")
+    result = judge(source, hip(source))
+    assert (result.verdict, [one.kind for one in result.findings]) == ("match", ["cast"])
+    assert "can't hold it" in result.render()

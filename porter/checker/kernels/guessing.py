@@ -201,7 +201,8 @@ class _Contents:
         if name in self._indices or self._style.has_small_integers:
             given = replace(given, sorted=given.sorted or bool(_OFFSETS.fullmatch(name)))
             return self._random(given, (0, self._last_index), () if given.sorted else ("zero",))
-        least, most = contents.limits(element.fields[0][0])
+        limits = [contents.limits(code) for code, _ in element.fields]  # one range serves all of a struct
+        least, most = max(low for low, _ in limits), min(high for _, high in limits)
         bounds = (least, min(most, 2**63 - 1)) if self._mixes_bits else (max(least, -1000), min(most, 1000))
         return self._random(given, bounds, ("zero", "negative", "large"))
 

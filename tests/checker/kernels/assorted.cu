@@ -139,3 +139,13 @@ __global__ void untyped(void* out) { *(int*)out = 1; }
 __global__ void indirect(float** rows) { rows[0][0] = 1; }
 __global__ void twice(int* out) { *out = 1; }
 __global__ void twice(float* out) { *out = 1; }
+
+struct Tagged {
+    unsigned weight;
+    signed char tag;
+};
+
+__global__ void weigh(const Tagged* items, int* out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = items[i].weight * items[i].tag;
+}

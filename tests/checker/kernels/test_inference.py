@@ -137,3 +137,7 @@ def test_what_can_not_be_inferred_is_asked_for(plans, kernel, cause, detail):
 )
 def test_main_is_what_the_compiler_would_see(make_program, source, expected):
     assert kernels.has_main(make_program(source)) is expected
+
+
+def test_a_guessed_range_fits_every_field_of_a_struct(plans):
+    assert any("`items`" in line and "from 0 to 127" in line for line in plans["weigh"].assumptions)

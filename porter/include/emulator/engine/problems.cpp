@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <atomic>
 #include <set>
 
 #include "device.h"
@@ -73,3 +74,13 @@ void record_hazard(const char* what, const char* kind, const std::string& where)
 void record_hazard(const char* what) { record_hazard(what, nullptr, ""); }
 
 }  // namespace porter_engine
+
+// The compiler calls this for -fsanitize=float-cast-overflow. Host code gets the CPU's result anywhere.
+extern "C" void __ubsan_handle_float_cast_overflow(void*, void*) {
+    static std::atomic<bool> is_reported;
+    if (is_reported || porter_engine::describe_place().empty()) return;
+    is_reported = true;
+    porter_engine::record_hazard(
+        "a kernel casts a float to an integer that can't hold it, which a GPU saturates and the emulator doesn't",
+        "cast", "");
+}
