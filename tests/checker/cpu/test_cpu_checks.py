@@ -87,7 +87,9 @@ def test_a_program_with_no_hook_is_never_a_match(tmp_path, printed, verdict):
 def test_a_compiler_without_openmp_runs_one_thread(port, monkeypatch):
     assert survey.survey()[0].remedy is None
     accepts = compiler.Cxx.accepts
-    monkeypatch.setattr(compiler.Cxx, "accepts", lambda cxx, flag: flag != "-fopenmp" and accepts(cxx, flag))
+    monkeypatch.setattr(
+        compiler.Cxx, "accepts", lambda cxx, flag, **how: flag != "-fopenmp" and accepts(cxx, flag, **how)
+    )
     (finding,) = survey.survey()
     assert finding.available and "OpenMP" in finding.remedy
     result = port.check()
