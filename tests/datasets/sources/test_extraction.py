@@ -146,10 +146,13 @@ def test_it_keeps_comments_and_conditions_on_the_gpu_and_nothing_that_it_does_no
         "const int v = sizeof(P);",
         "struct B { int a; constexpr B() : a{5} {} };\nstruct D : B {};\nconstexpr int u = 0, v = D().a;",
         'extern "C" {\ntypedef char (*Row)[5];\n}\nnamespace { const int v = sizeof(*Row()); }',
+        'constexpr int operator""_k(long double x) { return 2 * x; }\n'
+        'constexpr int operator"" _n(const char*, unsigned long n) { return n; }\n'
+        'const int v = 1.5_k + "ab"_n;',
         "#include <bits/stdc++.h>\nusing namespace std;\nconst int v = numeric_limits<int8_t>::digits - 2;",
     ],
     ids="undef elif guard open-division inner-macro made-by-macro macro-namespace specialised packed base "
-    "linkage std".split(),
+    "linkage literals std".split(),
 )
 def test_what_a_kernel_reaches_keeps_its_value(extracted, tmp_path, prelude):
     kernel = "__global__ void k(int* out) { static_assert(v == 5); }"

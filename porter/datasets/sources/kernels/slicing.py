@@ -270,6 +270,12 @@ class _Reach:
         outline = self._outline
         if len(one.names) > 1:
             return one.names[1] in self._names
+        if one.name_at is not None and outline.words[one.name_at + 1] == '""':  # a literal's suffix
+            suffix = outline.words[one.name_at + 2]
+            return any(
+                name == suffix or (name[:1] in ".0123456789" and name.endswith(suffix))
+                for name in self._names
+            )
         types = {
             word
             for word in outline.texts(one.parameters or range(0))
