@@ -22,7 +22,7 @@ def require(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise PorterError(f"{path}: --plot needs a file in a folder that exists")
     if importlib.util.find_spec("matplotlib") is None:
-        raise PorterError("--plot needs matplotlib: pip install 'porter[plot]'")
+        raise PorterError("--plot needs matplotlib: pip install matplotlib")
 
 
 def write(path: Path, scores: Sequence[Score], title: str) -> None:

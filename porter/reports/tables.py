@@ -89,7 +89,7 @@ def to_dataframe(report: Report, table: str) -> pandas.DataFrame:
     try:
         import pandas
     except ImportError as error:
-        raise PorterError("a DataFrame needs pandas: pip install 'porter[pandas]'") from error
+        raise PorterError("a DataFrame needs pandas: pip install pandas") from error
     return pandas.DataFrame(list(rows), columns=columns)
 
 

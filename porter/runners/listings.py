@@ -33,7 +33,9 @@ _NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)))
 _NEEDS_LINKING = re.compile(r"Unresolved extern|requires separate compilation|relocatable device code")
 # nvcc names what has internal linkage after a hash of the file's absolute path, and of its own process id.
 _PLACE_HASH = re.compile(r"(_GLOBAL__N__|_INTERNAL_)[0-9a-f]{8}(_\d+_unit0_cu_)(\w{8}_\d+)?")
-_NVIDIA_REMEDY = "run `pip install 'porter[asm]'`, or install NVIDIA's CUDA Toolkit; neither needs a GPU"
+_NVIDIA_REMEDY = (
+    "run `pip install '.[asm]'` in porter's folder, or install NVIDIA's CUDA Toolkit; neither needs a GPU"
+)
 
 
 class Rejected(Exception):

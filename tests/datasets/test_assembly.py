@@ -86,7 +86,7 @@ def test_a_wrong_flag_is_found_before_the_job():
 def test_a_missing_tool_is_named(monkeypatch):
     monkeypatch.setenv("NVCC", "none")
     monkeypatch.setenv("HIPCC", "none")
-    assert "porter[asm]" in assembly.why_unable(assembly.Options(("sm_86",)), "cpu")
+    assert ".[asm]" in assembly.why_unable(assembly.Options(("sm_86",)), "cpu")
     assert "porter setup asm" in assembly.why_unable(assembly.Options(("gfx1101",)), "hip")
 
 

@@ -27,7 +27,7 @@ _WITH_HOST = Traits(
     tidy_log=logs.tidy,
 )
 TRAITS = {"opencl": _WITH_HOST, "pyopencl": _WITH_HOST._replace(runs_only_kernels=True)}
-GET_PYOPENCL = "pip install 'porter[opencl]'"
+GET_PYOPENCL = "pip install pyopencl"
 
 _CACHE_VARIABLES = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "MESA_SHADER_CACHE_DIR")
 _PACKAGES = Path(__file__).parents[3]  # the folder that holds porter

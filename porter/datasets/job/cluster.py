@@ -221,7 +221,7 @@ def open_pool(
     try:
         import distributed
     except ImportError as error:
-        raise PorterError("--scheduler needs Dask: pip install 'porter[dask]'") from error
+        raise PorterError("--scheduler needs Dask: pip install distributed") from error
     host, _, port = address.rpartition("://")[2].rpartition(":")
     if not host or not port.isdecimal():  # Dask would guess, or start a cluster of its own
         raise PorterError(f"--scheduler {address!r}: give a host and a port, as in tcp://127.0.0.1:8786")
