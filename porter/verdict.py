@@ -59,7 +59,9 @@ class Stage:
 class Finding:
     """Something wrong or unsettled in the original, which is no fault of the port."""
 
-    kind: Literal["race", "order", "out_of_bounds", "uninitialised", "varies", "rounding", "compiler", "cast"]
+    kind: Literal[
+        "race", "order", "out_of_bounds", "uninitialised", "varies", "rounding", "compiler", "cast", "shift"
+    ]
     message: str
 
 

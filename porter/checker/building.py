@@ -33,7 +33,8 @@ _AMD_FEATURES = (
     " WARP_BALLOT WARP_SHUFFLE THREAD_FENCE_SYSTEM 3DGRID"
 ).split()
 _TOOLKIT_HEADERS = ("crt/host_defines.h", "hip/hip_runtime.h", "thrust/version.h", "cub/util_ptx.cuh")
-_REPORTS_CASTS = "-fsanitize=float-cast-overflow"  # to the engine, so no library of sanitizers is linked
+# They report to the engine, so no library of sanitizers is linked.
+_REPORTS_UNDEFINED = "-fsanitize=float-cast-overflow,shift-exponent"
 _PRELUDE_ENDS = "#pragma porter prelude_ends\n"
 _NUDGED = re.compile(r"\b(?:UNARY|BINARY|PAIR)\((\w+)\)")
 _LINE_MARKER = re.compile(r'^# \d+ ".*"(?: \d)*$', re.M)
@@ -71,7 +72,7 @@ class Builder:
         self._headers += ["-DPORTER_DIALECT_HIP"] * (dialect == "hip")
         # The compiler's hooks for ThreadSanitizer report each access, and the emulator's own code takes them.
         self._optimisation = ["-O1", "-fsanitize=thread"] if finds_races else ["-O2"]
-        self._optimisation += [_REPORTS_CASTS] * cxx.accepts(_REPORTS_CASTS, links=False)
+        self._optimisation += [_REPORTS_UNDEFINED] * cxx.accepts(_REPORTS_UNDEFINED, links=False)
         self._parts = {"engine": "-O2", "runtime": "-O0", **({"races": "-O2"} if finds_races else {})}
         self._preprocessed: dict[tuple[object, ...], str] = {}
 

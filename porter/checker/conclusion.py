@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from porter.checker.rounds import Round
 from porter.checker.stages import Outcome
 from porter.verdict import CheckResult, Finding
+
+_UNDEFINED: tuple[Literal["cast", "shift"], ...] = ("cast", "shift")  # where a CPU's result is not a GPU's
 
 
 def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> CheckResult:
@@ -30,9 +33,16 @@ def conclude(first: Round, outcomes: Sequence[Outcome], partial: str | None) -> 
         for one in hazards.values()
         if one.kind in ("overrun", "stray_read")
     ]
-    findings += [Finding("cast", f"in the original, {one}") for one in hazards.values() if one.kind == "cast"]
+    findings += [
+        Finding(kind, f"in the original, {one}")
+        for kind in _UNDEFINED
+        for one in hazards.values()
+        if one.kind == kind
+    ]
     warnings = [
-        f"in the original, {one}" for one in original.trace.hazards if one.kind not in ("overrun", "cast")
+        f"in the original, {one}"
+        for one in original.trace.hazards
+        if one.kind not in ("overrun", *_UNDEFINED)
     ]
     warnings += max(first.judgements, key=lambda judgement: len(judgement.warnings)).warnings
     if idle := list(dict.fromkeys(original.trace.idle_kernels)) * (worst.verdict == "match"):

@@ -21,8 +21,8 @@ _FATAL_HAZARDS = {
     "stray_read": "the candidate reads out of bounds",
     "host_pointer": "the candidate passes a host pointer",
 }
-# What a user may have asked for, a host's own warnings, and a cast whose result may be unused.
-_MILD_HAZARDS = ("fast_math", "notice", "cast")
+# What a user may have asked for, a host's own warnings, and a cast or shift whose result may be unused.
+_MILD_HAZARDS = ("fast_math", "notice", "cast", "shift")
 _SHARED = "shared memory"
 _MOST_WATCHED_BYTES = 8 << 30
 _LACKS_FEATURE = 77

@@ -219,3 +219,21 @@ def test_a_cast_that_a_gpu_would_saturate_is_reported_only_from_a_kernel(judge):
     result = judge(source, hip(source))
     assert (result.verdict, [one.kind for one in result.findings]) == ("match", ["cast"])
     assert "can't hold it" in result.render()
+
+
+@pytest.mark.parametrize(
+    "shifted", ["~0u << (i + 20)", "~0u >> (32 - i)", "1ull << (i + 60)", "64 >> (i - 1)"]
+)
+def test_a_shift_that_a_gpu_would_clamp_is_reported(judge, shifted):
+    source = program(f"data[i] = 1 + ({shifted}) % 1000;")
+    result = judge(source, hip(source))
+    assert [one.kind for one in result.findings] == ["shift"]
+    assert "shifts by" in result.render()
+
+
+def test_defined_shifts_and_those_of_the_host_are_not_reported(judge):
+    on_host = 'volatile int count = 40; printf("%d\\n", (1 << count) != 7);'
+    defined = "data[i] = ((-i << 31) ^ (1ull << (32 + i % 32)) ^ __funnelshift_lc(i, 5, 32 + i)) % 1000;"
+    source = program(defined, after=on_host)
+    result = judge(source, hip(source))
+    assert (result.verdict, result.findings) == ("match", ())

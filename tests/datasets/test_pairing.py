@@ -104,11 +104,12 @@ def test_neighbours_change_no_row(rows, joins):
         "the original does not build": kernel("borrows", "f(x[i]) * K"),  # which only its neighbours have
         "the original goes out of bounds": kernel("strays", "x[i + 5000]"),
         "the original races": kernel("races", "y[0] = i", spec=SPEC.replace('"out"', '"inout"')),
+        "the original shifts by a count that is out of range": kernel("shifts", "x[i] + (~0u >> i)"),
         "the original writes only zeros": kernel("idle", "0 * x[i]"),
         "the row is malformed": kernel("damaged", "x[i]", spec="version ="),
     }
     made = make_rows([SOUND[0], *others.values(), SOUND[1]], ["hip"], SETTINGS)
-    assert joins[-2:] == [5, 2]  # the originals that build, and the ports
+    assert joins[-2:] == [6, 3]  # the originals that build, and the ports
     assert [(row.tier, row.cause) for row in made[1:-1]] == [("rejected", cause) for cause in others]
     assert not any(
         word in row.detail for row in made[1:-1] for word in ("porter_unit", tempfile.gettempdir())

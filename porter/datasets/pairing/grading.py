@@ -21,11 +21,12 @@ _FAULTS_OF_ORIGINALS = {
     "out_of_bounds": "the original goes out of bounds",
     "uninitialised": "the original reads memory that nothing has set",
     "cast": "the original casts a float that is out of range",
+    "shift": "the original shifts by a count that is out of range",
     "varies": "the original varies from run to run",
 }
 _SHOWS_A_FAULT = re.compile(
     r"candidate|malformed|spec does not fit"
-    r"|^the original (?:races|casts|goes out|reads|varies|crashes|fails|overruns)"
+    r"|^the original (?:races|casts|shifts|goes out|reads|varies|crashes|fails|overruns)"
 )
 _PARTICULARS = re.compile(r": |, (?:with|at) |(?<=does not build) ")
 # A folder of this machine's, or a batch's name for a unit.

@@ -75,12 +75,24 @@ void record_hazard(const char* what) { record_hazard(what, nullptr, ""); }
 
 }  // namespace porter_engine
 
-// The compiler calls this for -fsanitize=float-cast-overflow. Host code gets the CPU's result anywhere.
-extern "C" void __ubsan_handle_float_cast_overflow(void*, void*) {
-    static std::atomic<bool> is_reported;
+// Host code gets the CPU's result anywhere, so only a kernel's is reported.
+static void report_undefined(std::atomic<bool>& is_reported, const char* kind, const char* what) {
     if (is_reported || porter_engine::describe_place().empty()) return;
     is_reported = true;
-    porter_engine::record_hazard(
-        "a kernel casts a float to an integer that can't hold it, which a GPU saturates and the emulator doesn't",
-        "cast", "");
+    porter_engine::record_hazard(what, kind, "");
+}
+
+// The compiler calls these two for -fsanitize=float-cast-overflow,shift-exponent.
+extern "C" void __ubsan_handle_float_cast_overflow(void*, void*) {
+    static std::atomic<bool> is_reported;
+    report_undefined(
+        is_reported, "cast",
+        "a kernel casts a float to an integer that can't hold it, which a GPU saturates and the emulator doesn't");
+}
+
+extern "C" void __ubsan_handle_shift_out_of_bounds(void*, void*, void*) {
+    static std::atomic<bool> is_reported;
+    report_undefined(is_reported, "shift",
+                     "a kernel shifts by a negative count, or by the type's width or more, where NVIDIA's GPUs "
+                     "shift every bit out and the emulator may not");
 }
