@@ -143,6 +143,15 @@ def test_wrong_ports_and_warnings_are_rejects_that_keep_the_port(monkeypatch):
     assert (warned.tier, warned.verdict) == ("rejected", "inconclusive")
 
 
+def test_a_port_that_saturates_as_a_gpu_does_is_not_called_wrong():
+    (row,) = make_rows(
+        [kernel("saturates", "(unsigned)(x[i] - 9)")], ["cpu"], replace(SETTINGS, keep="compiled")
+    )
+    assert (row.tier, row.verdict) == ("rejected", "inconclusive")
+    assert row.cause == "the original casts a float that is out of range"
+    assert "and the port 0" in row.detail
+
+
 def test_programs_and_the_compiled_tier(tmp_path, capsys):
     files = {"main.cu": PROGRAM, "include/step.h": "#define STEP 2\n"}
     unit = Unit(

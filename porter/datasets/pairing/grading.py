@@ -12,7 +12,7 @@ import porter
 from porter.checker.kernels.enclosing import NAMESPACE
 from porter.datasets.pairing.porting import Objection
 from porter.datasets.rows import Evidence, Run
-from porter.verdict import CheckResult, Side
+from porter.verdict import CheckResult, Finding, Side
 
 PARTIAL = "the match is partial"
 
@@ -44,6 +44,11 @@ def objection_to(result: CheckResult) -> Objection | None:
             lines.append(
                 f"first at {one.place}: the original has {one.original}, and the port {one.candidate}"
             )
+        if finding := _excuse_for_mismatch(result):
+            lines = [finding.message, cause, *lines[1:]]
+            return Objection(
+                _FAULTS_OF_ORIGINALS[finding.kind], "\n".join(filter(None, lines)), "inconclusive"
+            )
         return Objection(short, "\n".join(filter(None, lines)), result.verdict)
     for finding in result.findings:
         if finding.kind in _FAULTS_OF_ORIGINALS:
@@ -54,7 +59,13 @@ def objection_to(result: CheckResult) -> Objection | None:
 def blames_port(result: CheckResult) -> bool:
     """Whether another port could do better."""
     is_suspect = result.verdict == "inconclusive" and "candidate" in (result.cause or "")
-    return result.exit_status == 1 or is_suspect
+    return (result.exit_status == 1 or is_suspect) and not _excuse_for_mismatch(result)
+
+
+def _excuse_for_mismatch(result: CheckResult) -> Finding | None:
+    """The emulator's result is then not a GPU's, so a port that differs from it may be the right one."""
+    undefined = (one for one in result.findings if one.kind in ("cast", "shift"))
+    return next(undefined, None) if result.verdict == "mismatch" else None
 
 
 def is_untested(result: CheckResult, objection: Objection) -> bool:
