@@ -84,6 +84,7 @@ class Row:
     arguments: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
 
     origin: Origin
     engine: str | None = None
@@ -117,6 +118,7 @@ class Row:
             self.arguments,
             self.include_dirs,
             self.defines,
+            self.flags,
         )
 
     @property
@@ -160,6 +162,7 @@ def row_for(
         "arguments": unit.arguments,
         "include_dirs": unit.include_dirs,
         "defines": unit.defines,
+        "flags": unit.flags,
         "origin": unit.origin,
     } | fields
     return Row(id=Row(id="", **values).content_id, **values)
@@ -186,7 +189,7 @@ def row_for_unusable(piece: Unusable) -> Row:
 
 def unit_id(unit: Unit) -> str:
     """Of what is compiled and run, and not of where it came from."""
-    how = (unit.compiled, unit.spec, unit.arguments, unit.include_dirs, unit.defines)
+    how = (unit.compiled, unit.spec, unit.arguments, unit.include_dirs, unit.defines, *unit.flags)
     return digest(unit.kind, sorted(unit.files.items()), *how)
 
 

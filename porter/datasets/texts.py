@@ -12,13 +12,13 @@ from porter.api import targets
 from porter.builds import sources
 from porter.checker.compiler import BuildError
 from porter.checker.opencl import description
+from porter.datasets import build_flags
 from porter.datasets.units import Unit
 from porter.errors import PorterError
 from porter.output import manifest
 from porter.program import Program
 
 _LONGEST_NAME = 255
-_LIBRARY = re.compile(r"\w[\w.+-]*", re.A)
 _OPENCL_OPTION = re.compile(r"-(?:cl-|D\w)[\w.=-]*", re.A)
 
 
@@ -61,7 +61,7 @@ def original_in(folder: Path, unit: Unit) -> Program:
     units = (
         program.Unit(path, sources.guess_language(path, "cuda"), include_dirs, unit.defines) for path in paths
     )
-    return Program(sources.stem(paths[0]), folder, tuple(units))
+    return build_flags.applied(unit.flags, Program(sources.stem(paths[0]), folder, tuple(units)))
 
 
 def port_in(folder: Path, port: PortTexts, unit: Unit, target: str) -> Program:
@@ -80,7 +80,7 @@ def port_in(folder: Path, port: PortTexts, unit: Unit, target: str) -> Program:
 
 def _require_plain_flags(port: Program) -> None:
     """Of the words that a compiler gets from the port's manifest and descriptions."""
-    words = [name for name in port.libraries if not _LIBRARY.fullmatch(name)]
+    words = [name for name in port.libraries if not build_flags.LIBRARY.fullmatch(name)]
     for unit in port.units:
         builds.require_flags((), unit.defines)
         words += [define for define in unit.defines if "\0" in define]

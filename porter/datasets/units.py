@@ -35,6 +35,7 @@ class Unit:
     arguments: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # the rest of how a program is built, as `build_flags` spells it
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from porter.checker.kernels import enclosing
 from porter.cli import main
 from porter.datasets.pairing import MachineFailure, Settings, batches, folder, make_rows, porting
 from porter.datasets.rows import row_for
+from porter.datasets.sources import read_units
 from porter.datasets.store import Dataset, Store
 from porter.datasets.units import Origin, Unit
 from porter.llm.models import reply_cache
@@ -152,6 +153,27 @@ def test_a_port_that_saturates_as_a_gpu_does_is_not_called_wrong():
     assert "and the port 0" in row.detail
 
 
+def test_a_program_keeps_the_standard_and_link_settings_of_its_build(tmp_path, capsys):
+    (source := tmp_path / "source").mkdir()
+    (source / "Makefile").write_text(
+        "app: main.cu step.cu\n\tnvcc -std=c++20 -rdc=true -Xcompiler -fopenmp main.cu step.cu -o app -lm\n"
+    )
+    (source / "step.h").write_text(
+        "static_assert(__cplusplus >= 202002 && _OPENMP);\n__device__ int step();\n#define STEP step()\n"
+    )
+    (source / "step.cu").write_text("__device__ int step() { return 2; }\n")
+    (source / "main.cu").write_text(PROGRAM.replace("atoi(words[1])", "2"))
+    (row,) = make_rows([*read_units([source], only="program")], ["hip"], SETTINGS)
+    assert (row.tier, row.detail) == ("verified", None)
+    with Store(tmp_path / "data", {}) as store:
+        store.commit([row])
+    (stored,) = Dataset(tmp_path / "data").rows()
+    assert stored.flags == ("-std=c++20", "-fopenmp", "-rdc=true", "-lm")
+    assert replace(stored, flags=()).content_id != stored.id
+    folder.write([stored], tmp_path / "pairs")
+    assert verify(capsys, tmp_path / "pairs")[1]["matched"] == {"hip": 1}
+
+
 def test_programs_and_the_compiled_tier(tmp_path, capsys):
     files = {"main.cu": PROGRAM, "include/step.h": "#define STEP 2\n"}
     unit = Unit(
@@ -238,6 +260,7 @@ def test_verify_fails_forgeries_whose_ids_fit(rows, tmp_path, capsys):
         "first.hip is not among": with_manifest(path="other.hip"),
         "can't give its compiler 'm -x'": with_manifest(["m -x"]),
         "a macro is given as": forged(replace(unit, defines=("",))),
+        "can't give its compiler '-fplugin=x'": forged(replace(unit, flags=("-fplugin=x",))),
         "holds a NUL": forged(replace(unit, arguments=("\0",))),
     }
     shadowed = replace(good, port="// wrong", port_helpers=good.port_files)

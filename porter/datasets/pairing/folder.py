@@ -21,7 +21,7 @@ MARKER = "pairs.json"
 _FORMAT = {"format": "porter_pairs", "version": 1}
 _RECORD = "pair.json"
 _HELPERS = "helpers"
-_LISTS = ("translation_units", "arguments", "include_dirs", "defines")
+_LISTS = ("translation_units", "arguments", "include_dirs", "defines", "flags")
 
 
 def is_one(folder: Path) -> bool:

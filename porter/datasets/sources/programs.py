@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from porter import program as built
+from porter.datasets import build_flags
 from porter.datasets.sources import reading, specs
 from porter.datasets.sources.kernels import extracting
 from porter.datasets.sources.kernels.extracting import Compiled, text_of
@@ -114,6 +115,7 @@ class ProgramReader:
             arguments=self._arguments,
             include_dirs=tuple(_relative(folder, top) for folder in folders),
             defines=tuple(shared),
+            flags=build_flags.of(self._program._replace(units=tuple(units))),
         )
 
     def _serves(self, folder: str) -> bool:
