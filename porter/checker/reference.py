@@ -20,6 +20,7 @@ MOST_ROUNDING = 1e-2
 FURTHER_ORDERS = (2, 3)
 _NUDGED, _DIRTY = {"nudge_math": True}, {"poison_shared": True, "poison_guards": True}
 _ROUNDING_MARGIN = 4
+MAY_BE_SORTED = "so it may be compared sorted"
 _MAY_DIFFER = "so it may differ by"
 _WAVE_SIZE = re.compile(r"warp|wave|lane|simd", re.I)
 _VERSION = re.compile(r"version|runtime|driver|cuda", re.I)
@@ -201,7 +202,7 @@ class Reference:
         )
         result.leeway = self.leeway._replace(rounded=rounded, unordered=loosely.changed - buffers.changed)
         for number in sorted(result.leeway.unordered):
-            message = f"only the order of {self.describe(number)} varies, so it may be compared sorted"
+            message = f"only the order of {self.describe(number)} varies, {MAY_BE_SORTED}"
             result.findings.append(Finding("order", message))
         for number, limit in sorted(rounded.items()):
             message = f"{self.describe(number)} holds sums in no fixed order, {_MAY_DIFFER} {limit:.2g}"

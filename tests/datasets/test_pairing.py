@@ -153,6 +153,20 @@ def test_a_port_that_saturates_as_a_gpu_does_is_not_called_wrong():
     assert "and the port 0" in row.detail
 
 
+def test_an_order_that_real_threads_keep_only_by_chance_is_not_verified():
+    text = "__global__ void gather(int* count, int* out) { out[atomicAdd(count, 1)] = threadIdx.x + 1; }"
+    spec = """version = 1
+    [kernels.gather]
+    grid = [1]
+    block = [64]
+    arguments = { count = { shape = [1], value = 0 }, out = { shape = [64], direction = "out" } }
+    """
+    unit = replace(kernel("gather", ""), files={"gather.cu": text}, spec=spec)
+    emulated, real = make_rows([unit], ["hip", "cpu"], SETTINGS)
+    assert (emulated.tier, real.tier, real.cause) == ("verified", "rejected", "the match is partial")
+    assert "only the order" in real.detail  # one block runs in order on a CPU, so the sides did agree
+
+
 def test_a_program_keeps_the_standard_and_link_settings_of_its_build(tmp_path, capsys):
     (source := tmp_path / "source").mkdir()
     (source / "Makefile").write_text(

@@ -10,6 +10,7 @@ import numpy as np
 
 import porter
 from porter.checker.kernels.enclosing import NAMESPACE
+from porter.checker.reference import MAY_BE_SORTED
 from porter.datasets.pairing.porting import Objection
 from porter.datasets.rows import Evidence, Run
 from porter.verdict import CheckResult, Finding, Side
@@ -53,7 +54,13 @@ def objection_to(result: CheckResult) -> Objection | None:
     for finding in result.findings:
         if finding.kind in _FAULTS_OF_ORIGINALS:
             return Objection(_FAULTS_OF_ORIGINALS[finding.kind], finding.message, "inconclusive")
-    return Objection(PARTIAL, f"it covers {result.partial}", "inconclusive") if result.partial else None
+    if result.partial:
+        return Objection(PARTIAL, f"it covers {result.partial}", "inconclusive")
+    # Real threads keep the original's order only by chance, so another build or `verify` would disagree.
+    permuted = [one.message for one in result.findings if one.message.endswith(MAY_BE_SORTED)]
+    if permuted and not result.candidate.executor.endswith("emulator"):
+        return Objection(PARTIAL, permuted[0], "inconclusive")
+    return None
 
 
 def blames_port(result: CheckResult) -> bool:
