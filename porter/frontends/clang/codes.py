@@ -13,6 +13,7 @@ UNDEFINED = Kind("P0505", "error", "translate the folder or build that holds its
 VIRTUAL = Kind("P0506", "error", "choose the function with a template or a switch")
 DEVICE_LAUNCH = Kind("P0507", "error", "launch the kernel from the host")
 ALLOCATION = Kind("P0508", "error", "allocate on the host, and pass the kernel a pointer")
+CONSTANT_EVALUATION = Kind("P0509", "warning", "check that both branches give the same result")
 
 
 class Refusal(Exception):

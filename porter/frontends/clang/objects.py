@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from porter.frontends.clang import building, classes, conversions, members, names
+from porter.frontends.clang import building, classes, constants, conversions, members, names
 from porter.frontends.clang.codes import unsupported
 from porter.frontends.clang.cursors import ClangType, Cursor
 from porter.frontends.clang.kinds import Decl, Expr, Types
+from porter.frontends.clang.native import call
 from porter.frontends.clang.scope import Maker, Scope
 from porter.ir import nodes
 from porter.ir.nodes import Expression, Function, Statement, Variable
@@ -150,7 +151,18 @@ def _member(scope: Scope, whole: Maker, field: Cursor) -> Expression:
 def default_member_value(scope: Scope, field: Cursor) -> Expression | None:
     initializer = classes.default_initializer(field)
     scope.unit.check(field)
+    if initializer and call.Cursor_isBitField(field):
+        return _default_bits(scope, field)
     return owned_value(scope, initializer, scope.types.field(field).type) if initializer else None
+
+
+def _default_bits(scope: Scope, field: Cursor) -> Expression:
+    """libclang shows a bit-field's width and hides its initialiser, which it can only fold."""
+    may_have_effects = "(" in field.printed(with_initializer=True).removeprefix(field.printed())
+    literal = None if may_have_effects else constants.folded(field, scope.types.field(field).type)
+    if literal is None:
+        raise unsupported(f"the default value of the bit-field `{field.name}`, which is no plain constant,")
+    return literal
 
 
 def copy_of(scope: Scope, source: Expression, type_: ClangType, is_move: bool = False) -> Expression:

@@ -183,7 +183,9 @@ def _headers_stamp() -> int:
 
 
 def _compile_prelude(words: tuple[str, ...], path: Path) -> None:
-    parsed = Parsed(flags.PRELUDE, words, _INCOMPLETE | _FOR_SAVING, {})
+    # From C++20 on clang has modules, and then refuses a header that was not recorded as its user is.
+    has_modules = any(word.startswith("-std=gnu++2") for word in words)
+    parsed = Parsed(flags.PRELUDE, words, _INCOMPLETE | _FOR_SAVING | _RECORD_PREPROCESSING * has_modules, {})
     try:
         if not parsed.handle:
             raise PorterError("libclang can't read porter's declarations of CUDA")

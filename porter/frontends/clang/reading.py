@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from porter.diagnostics import Diagnostic, Kind
 from porter.errors import PorterError
-from porter.frontends.clang import codes, errors, names, parsing, variables
+from porter.frontends.clang import codes, constant_evaluation, errors, names, parsing, variables
 from porter.frontends.clang import kernels as table
 from porter.frontends.clang.codes import Refusal
 from porter.frontends.clang.cursors import Cursor
@@ -56,6 +56,8 @@ def read_program(program: Program, *, kernels: Sequence[str] = (), kernels_only:
         read = [function.place for function in module.functions]
         for unit in linker.units:
             module.files += [file.path for file in unit.sources.users_files]
+            for file in unit.sources.users_files:
+                module.diagnostics += constant_evaluation.warnings(file)
             module.diagnostics += errors.remaining(unit, read, not (requests or kernels_only), not requests)
         module.files = list(dict.fromkeys(module.files))
         module.diagnostics = list(dict.fromkeys(module.diagnostics))
