@@ -21,6 +21,7 @@ from porter.checker import kernels, staging
 from porter.checker.checking import not_run
 from porter.checker.kernels import described
 from porter.errors import PorterError
+from porter.output import manifest
 from porter.output.single_source import for_nvidia
 from porter.port import Scope
 from porter.program import DOUBLE_AS_FLOAT, Program, Unit
@@ -114,7 +115,8 @@ def check(
     """
     against = references.given(reference)
     is_for_cuda = (against and candidate is None) or os.fspath(original).endswith(".hip")
-    target = references.find_target(to or ("cuda" if is_for_cuda else "hip"), against, original)
+    to = to or _recorded_target(candidate) or ("cuda" if is_for_cuda else "hip")
+    target = references.find_target(to, against, original)
     scope = scope_for([target], double_as_float=double_as_float, single_source=single_source)
     if double_as_float and candidate is not None:
         raise PorterError("--double-as-float has no use with a candidate, which tells how it was translated")
@@ -154,6 +156,12 @@ def check(
         *settings.notes_on(options),
     )
     return Check(name, results, translation, notes)
+
+
+def _recorded_target(candidate: StrPath | None) -> str | None:
+    """That of a folder that porter wrote."""
+    folder = None if candidate is None else inputs.as_path(candidate)
+    return manifest.read(folder).target if folder and os.path.isfile(folder / manifest.NAME) else None
 
 
 def _find_original(source: inputs.Input, target: targets.Target | None, *, has_candidate: bool) -> Build:

@@ -30,7 +30,8 @@ def add_options(parser: Parser) -> None:
     parser.add_argument(
         "--to",
         metavar="TARGET",
-        help="hip (the default), sycl, opencl, metal, cpu, or cuda for HIP; --reference alone judges CUDA",
+        help="hip, sycl, opencl, metal, cpu, or cuda for HIP (default: that of a folder that porter wrote, "
+        "or else hip); --reference alone judges CUDA",
     )
     parser.add_single_source()
     parser.add_double_as_float()

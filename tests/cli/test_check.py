@@ -17,6 +17,13 @@ def test_translate_and_check_pass_on_macros_and_arguments(tmp_path):
     assert record["original"]["stdout"] == record["candidate"]["stdout"] == "-3 0 3\n"
 
 
+def test_a_folder_that_porter_wrote_names_its_own_target(tmp_path):
+    lay_out(tmp_path, {"k.cu": DOUBLER})
+    porter("translate", "k.cu", "--to", "cpu", "-o", "out", cwd=tmp_path)
+    record = json.loads(porter("check", "k.cu", "out", "--json", cwd=tmp_path).stdout)
+    assert (record["target"], record["verdict"]) == ("cpu", "match")
+
+
 def test_a_candidate_without_a_build_takes_the_originals_macros(tmp_path):
     makefile = "main:\n\tnvcc -DFACTOR=5 k.cu -o main\n"
     lay_out(tmp_path, {"cuda/Makefile": makefile, "cuda/k.cu": DOUBLER, "theirs.cpp": DOUBLER_IN_HIP})
