@@ -190,5 +190,5 @@ def test_the_api_gives_a_dataframe_or_names_the_extra(tree, monkeypatch):
     }
     assert report.to_dataframe("findings")["line"].tolist() == [1]
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(porter.PorterError, match=r"porter\[pandas\]"):
+    with pytest.raises(porter.PorterError, match="pip install pandas"):
         report.to_dataframe()

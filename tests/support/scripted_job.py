@@ -171,6 +171,7 @@ def main():
     if command == "porter":
         from porter.cli import entry_point
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # tests run in the background ignore it
         sys.exit(entry_point())
     __import__(f"distributed.cli.{command}", fromlist=["main"]).main()
 
