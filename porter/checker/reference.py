@@ -21,6 +21,7 @@ FURTHER_ORDERS = (2, 3)
 _NUDGED, _DIRTY = {"nudge_math": True}, {"poison_shared": True, "poison_guards": True}
 _ROUNDING_MARGIN = 4
 MAY_BE_SORTED = "so it may be compared sorted"
+DEPENDS_ON_ORDER = "the original depends on the order of its atomics, or races"
 _MAY_DIFFER = "so it may differ by"
 _WAVE_SIZE = re.compile(r"warp|wave|lane|simd", re.I)
 _VERSION = re.compile(r"version|runtime|driver|cuda", re.I)
@@ -53,7 +54,7 @@ class Unsettled:
             self.when = other.when
         self.buffers |= other.buffers
         self.lines |= other.lines
-        known = {one.kind for one in self.findings}
+        known = {one.kind for one in self.findings if _MAY_DIFFER not in one.message}
         self.findings += [one for one in other.findings if one.kind not in known]
         rounded = dict(self.leeway.rounded)
         rounded |= {
@@ -222,7 +223,7 @@ class Reference:
             return Finding("varies", f"the original varies from run to run: {what}")
         so_far = self.run.trace.launches[: first.difference.launch if first else None]
         if self.run.trace.atomic_kernels.intersection(so_far):
-            return Finding("order", f"the original depends on the order of its atomics, or races: {what}")
+            return Finding("order", f"{DEPENDS_ON_ORDER}: {what}")
         return Finding("race", f"the original races: {what}, depending on the order of its threads")
 
     def dependence_on(self, other: Attempt) -> str | None:

@@ -12,7 +12,7 @@ LIBRARY = re.compile(r"\w[\w.+-]*", re.A)
 
 _OPENMP = "-fopenmp"
 _RELOCATABLE = "-rdc=true"
-_STANDARD = re.compile(r"(?:c|gnu)\+\+\w\w", re.A)
+_STANDARD = re.compile(r"(?:c|gnu)\+\+(?:\d\d|[0-2][a-z])", re.A)
 
 
 def of(program: Program) -> tuple[str, ...]:
@@ -24,6 +24,11 @@ def of(program: Program) -> tuple[str, ...]:
         *[_RELOCATABLE] * program.relocatable_device_code,
         *(f"-l{name}" for name in program.libraries if LIBRARY.fullmatch(name)),
     )
+
+
+def for_kernels(program: Program) -> tuple[str, ...]:
+    """Only a standard after C++17, which the others are raised to. Kernels without flags share builds."""
+    return tuple(flag for flag in of(program) if flag.startswith(("-std=c++2", "-std=gnu++2")))
 
 
 def applied(flags: Sequence[str], program: Program) -> Program:

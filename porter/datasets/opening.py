@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from porter.datasets.pairing import folder as readable
+from porter.datasets.pairing.grading import blames_original
 from porter.datasets.rows import Row, Run, Tier
 from porter.datasets.store import Dataset, is_dataset
 from porter.errors import PorterError
@@ -37,6 +38,8 @@ def doubt(row: Row) -> str | None:
     """Why the row's tier no longer says what it is worth."""
     if any(one.verdict == "mismatch" for one in row.evidence):
         return "a later check found a mismatch"
+    if any(map(blames_original, row.evidence[1:])):
+        return "a later check found a fault in the original"
     return "edited since the check" if row.id != row.content_id else None
 
 

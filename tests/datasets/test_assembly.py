@@ -78,6 +78,14 @@ def test_a_program_has_a_listing_for_each_unit_and_a_rejected_unit_says_why():
 
 
 @pytest.mark.asm
+def test_a_listing_is_of_the_branches_that_the_programs_flags_choose():
+    text = "__global__ void k(int* x) {\n#if _OPENMP && defined __CUDACC_RDC__\n*x = 1111;\n#endif\n}\n"
+    row = row_of({"a.cu": text}, "cpu", {"a.cpp": ""}, kind="program", flags=("-fopenmp", "-rdc=true"))
+    ptx, sass = assembly.add(row, assembly.Options()).assembly
+    assert "1111" in ptx.text and "STG" in sass.text
+
+
+@pytest.mark.asm
 def test_a_wrong_flag_is_found_before_the_job():
     assert "sm_12" in assembly.why_unable(assembly.Options(("sm_12",)), "cpu")
     assert "--fastest" in assembly.why_unable(assembly.Options(("sm_80",), ("--fastest",)), "cpu")

@@ -154,10 +154,16 @@ def test_only_sound_pairs_are_exported_unless_more_is_asked(dataset, tmp_path, c
     first, second, third = opening.rows_in(Path(dataset), "verified")
     unrun = next(opening.rows_in(Path(dataset), "compiled"))
     refuted = replace(second, evidence=(MATCH, Evidence(verdict="mismatch")))
-    data = stored(tmp_path / "data", [first, refuted, replace(third, port="edited"), unrun])
+    raced = Evidence(verdict="inconclusive", cause="the original races")
+    unsound = replace(first, unit_id="another", evidence=(MATCH, raced))
+    data = stored(tmp_path / "data", [first, refuted, replace(third, port="edited"), unsound, unrun])
     assert main(["dataset", "export", data, "-o", str(tmp_path / "out"), "--keep", "compiled", "--json"]) == 0
     left_out = json.loads(capsys.readouterr().out)["left_out"]
-    assert left_out == {"a later check found a mismatch": 1, "edited since the check": 1}
+    assert left_out == {
+        "a later check found a mismatch": 1,
+        "a later check found a fault in the original": 1,
+        "edited since the check": 1,
+    }
     assert [one["id"] for one in lines(tmp_path / "out/train.jsonl")] == [first.id, unrun.id]
     assert "1 pairs were never run" in (tmp_path / "out/README.md").read_text()
 

@@ -153,6 +153,26 @@ def test_a_port_that_saturates_as_a_gpu_does_is_not_called_wrong():
     assert "and the port 0" in row.detail
 
 
+def test_a_models_port_that_shifts_as_a_gpu_does_is_not_called_wrong(monkeypatch):
+    monkeypatch.setattr(reply_cache, "load", lambda _: None)
+    original = kernel("shifts", "x[i] + (5u << i)")
+    answer = original.files["shifts.cu"].replace("(5u << i)", "(i < 32 ? 5u << i : 0u)")
+    with ScriptedServer(f"```cpp\n#include <hip/hip_runtime.h>{answer}```") as server:
+        how = {"engine": "llm", "model": "scripted", "base_url": server.url, "rounds": 1}
+        (row,) = make_rows([original], ["hip"], replace(SETTINGS, keep="compiled", **how))
+    assert (row.tier, row.verdict) == ("rejected", "inconclusive")
+    assert row.cause == "the original shifts by a count that is out of range"
+
+
+def test_a_last_writer_that_real_threads_keep_only_by_chance_is_not_verified():
+    text = PROGRAM.replace("x[threadIdx.x] += STEP + threadIdx.x", "atomicExch(x, threadIdx.x + 1)")
+    files = {"main.cu": text, "step.h": ""}
+    unit = Unit("program", "last", files, ("main.cu",), Origin("test", "last"), "own", arguments=("1",))
+    (row,) = make_rows([unit], ["cpu"], SETTINGS)
+    assert (row.tier, row.cause) == ("rejected", "the match is partial")
+    assert "depends on the order of its atomics" in row.detail
+
+
 def test_an_order_that_real_threads_keep_only_by_chance_is_not_verified():
     text = "__global__ void gather(int* count, int* out) { out[atomicAdd(count, 1)] = threadIdx.x + 1; }"
     spec = """version = 1
@@ -186,6 +206,14 @@ def test_a_program_keeps_the_standard_and_link_settings_of_its_build(tmp_path, c
     assert replace(stored, flags=()).content_id != stored.id
     folder.write([stored], tmp_path / "pairs")
     assert verify(capsys, tmp_path / "pairs")[1]["matched"] == {"hip": 1}
+
+
+def test_a_kernel_keeps_a_newer_standard_of_its_build(tmp_path):
+    (tmp_path / "Makefile").write_text("app: main.cu\n\tnvcc -std=c++20 main.cu -o app -lm\n")
+    (tmp_path / "step.h").write_text("consteval int step() { return 2; }\n#define STEP step()\n")
+    (tmp_path / "main.cu").write_text(PROGRAM.replace("atoi(words[1])", "2"))
+    made = make_rows([*read_units([tmp_path], only="kernel")], ["hip", "cpu"], SETTINGS)
+    assert [(row.tier, row.detail, row.flags) for row in made] == [("verified", None, ("-std=c++20",))] * 2
 
 
 def test_programs_and_the_compiled_tier(tmp_path, capsys):
@@ -275,6 +303,7 @@ def test_verify_fails_forgeries_whose_ids_fit(rows, tmp_path, capsys):
         "can't give its compiler 'm -x'": with_manifest(["m -x"]),
         "a macro is given as": forged(replace(unit, defines=("",))),
         "can't give its compiler '-fplugin=x'": forged(replace(unit, flags=("-fplugin=x",))),
+        "can't give its compiler '-std=c++zz'": forged(replace(unit, flags=("-std=c++zz",))),
         "holds a NUL": forged(replace(unit, arguments=("\0",))),
     }
     shadowed = replace(good, port="// wrong", port_helpers=good.port_files)

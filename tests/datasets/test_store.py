@@ -298,3 +298,14 @@ def test_a_shard_that_pandas_edited_is_read_and_extended(tmp_path):
     edited, added = Dataset(built(tmp_path, [row(1)])).rows()
     assert (edited, added) == (replace(row(0), port="// wrong"), row(1))
     assert edited.content_id != edited.id
+
+
+def test_shards_that_lack_a_later_column_all_get_it_and_lose_none(tmp_path):
+    rows = [row(number) for number in range(3)]
+    paths = Dataset(built(tmp_path, rows)).shards()
+    for path in paths:
+        pandas.read_parquet(path).drop(columns="flags").assign(score=7).to_parquet(path)
+    Store(tmp_path).close()
+    assert len(paths) == 2 and all("flags" in pandas.read_parquet(path) for path in paths)
+    assert list(pandas.read_parquet(tmp_path / "data").score) == [7] * 3
+    assert ids(Dataset(tmp_path).rows()) == ids(rows)

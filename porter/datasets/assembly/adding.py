@@ -75,9 +75,12 @@ def _of_original(original: _Original, options: Options) -> tuple[Assembly, ...]:
     found: list[Assembly] = []
     with tempfile.TemporaryDirectory(prefix="porter-asm-") as name:
         root = Path(name).resolve() / "original"
-        units = [unit for unit in texts.original_in(root, row.unit).units if unit.language == "cuda"]
+        program = texts.original_in(root, row.unit)
+        units = [unit for unit in program.units if unit.language == "cuda"]
+        own = (*["-Xcompiler=-fopenmp"] * program.openmp, *["-rdc=true"] * program.relocatable_device_code)
+        flags = (*(flag for flag in own if flag not in options.nvcc_flags), *options.nvcc_flags)
         for architecture in options.nvidia:
-            compiled = partial(_for_nvidia, architecture=architecture, flags=options.nvcc_flags)
+            compiled = partial(_for_nvidia, architecture=architecture, flags=flags)
             found += _listed(row, "original", root, units, architecture, compiled)
     return tuple(found)
 

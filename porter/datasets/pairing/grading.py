@@ -10,7 +10,7 @@ import numpy as np
 
 import porter
 from porter.checker.kernels.enclosing import NAMESPACE
-from porter.checker.reference import MAY_BE_SORTED
+from porter.checker.reference import DEPENDS_ON_ORDER, MAY_BE_SORTED
 from porter.datasets.pairing.porting import Objection
 from porter.datasets.rows import Evidence, Run
 from porter.verdict import CheckResult, Finding, Side
@@ -57,9 +57,10 @@ def objection_to(result: CheckResult) -> Objection | None:
     if result.partial:
         return Objection(PARTIAL, f"it covers {result.partial}", "inconclusive")
     # Real threads keep the original's order only by chance, so another build or `verify` would disagree.
-    permuted = [one.message for one in result.findings if one.message.endswith(MAY_BE_SORTED)]
-    if permuted and not result.candidate.executor.endswith("emulator"):
-        return Objection(PARTIAL, permuted[0], "inconclusive")
+    said = (finding.message for finding in result.findings)
+    unordered = [one for one in said if one.endswith(MAY_BE_SORTED) or one.startswith(DEPENDS_ON_ORDER)]
+    if unordered and not result.candidate.executor.endswith("emulator"):
+        return Objection(PARTIAL, unordered[0], "inconclusive")
     return None
 
 
@@ -69,10 +70,17 @@ def blames_port(result: CheckResult) -> bool:
     return (result.exit_status == 1 or is_suspect) and not _excuse_for_mismatch(result)
 
 
-def _excuse_for_mismatch(result: CheckResult) -> Finding | None:
+def blames_original(evidence: Evidence) -> bool:
+    return evidence.cause in _FAULTS_OF_ORIGINALS.values()
+
+
+def out_of_range(result: CheckResult) -> Finding | None:
     """The emulator's result is then not a GPU's, so a port that differs from it may be the right one."""
-    undefined = (one for one in result.findings if one.kind in ("cast", "shift"))
-    return next(undefined, None) if result.verdict == "mismatch" else None
+    return next((one for one in result.findings if one.kind in ("cast", "shift")), None)
+
+
+def _excuse_for_mismatch(result: CheckResult) -> Finding | None:
+    return out_of_range(result) if result.verdict == "mismatch" else None
 
 
 def is_untested(result: CheckResult, objection: Objection) -> bool:

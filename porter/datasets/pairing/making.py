@@ -106,6 +106,11 @@ def _try_model(target: str, bench: Bench, settings: Settings, number: int, pair:
     if ported.texts and not ported.refusal:
         pair.result = bench.check(target, {number: ported.texts})[number]
         pair.charge("check", watch.lap())
+    elif ported.texts and ported.refusal and ported.refusal.verdict == "mismatch":
+        result = bench.check(target, {number: ported.texts})[number]
+        pair.charge("check", watch.lap())
+        if result.verdict in ("match", "mismatch") and grading.out_of_range(result):
+            pair.ported, pair.result = ported._replace(refusal=None), result  # the original is to blame
 
 
 def _is_untested(result: CheckResult) -> bool:

@@ -82,9 +82,10 @@ class ProgramReader:
                     raise PorterError(f"{path.name}: there is no kernel `{unknown}`")
             except PorterError as error:
                 yield self._unusable(path, reading.BAD_SPEC, error)
+        flags = build_flags.for_kernels(self._program._replace(units=tuple(units)))
         for kernel in extracting.extract([*units.values()], given, self._arguments):
             texts = {Path(path): text_of(self.files[path]) for path in kernel.paths}
-            yield kernel.as_unit(*self._origins.of(texts))
+            yield kernel.as_unit(*self._origins.of(texts), flags)
 
     def _whole(self, main: built.Unit) -> Unit | Unusable:
         units = sorted(self._program.units, key=lambda unit: unit is not main)

@@ -48,7 +48,7 @@ class Stats:
     licences: Mapping[str, int]
     evidence: Mapping[str, int]  # pairs, by where both sides ran
     listings: Mapping[str, int]  # by language and architecture
-    doubtful: int  # pairs that were edited, or that a later check found wrong
+    doubtful: int  # pairs that were edited, or that a later check found fault with
 
     def to_json(self) -> dict[str, object]:
         def yields(by_name: Mapping[str, Yield]) -> dict[str, dict[str, object]]:

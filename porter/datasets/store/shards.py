@@ -45,6 +45,19 @@ def read_table(path: Path) -> Any:
     return to_table(list(read_rows(path)))  # another tool saved it, with types of its own
 
 
+def with_all_columns(path: Path) -> Any | None:
+    """The shard with those that an earlier porter didn't write, or None if it lacks none."""
+    with _opened(path) as file:
+        if set(schema().names) <= set(file.schema_arrow.names):
+            return None
+        foreign = [name for name in file.schema_arrow.names if name not in schema().names]
+        kept = file.read(foreign, use_threads=False)
+    table = read_table(path)
+    for name in foreign:
+        table = table.append_column(name, kept[name])
+    return table
+
+
 def read_rows(path: Path) -> Iterator[Row]:
     with _opened(path) as file:
         for batch in file.iter_batches(_ROWS_READ_AT_ONCE, use_threads=False):

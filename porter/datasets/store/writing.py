@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from porter.datasets.rows import SPLITS, Evidence, Row, Split, Tier
@@ -50,6 +51,7 @@ class Store(Dataset):
             stored = self.columns(["group", "split", "target"])
             self._splits = Splits(folder, ((group, split) for group, split, target in stored if target))
             resources.callback(self._splits.close)
+            self._complete_columns()
             self._describe()
             self._resources = resources.pop_all()
 
@@ -154,6 +156,13 @@ class Store(Dataset):
                 path, table = layout.shard_after(self.folder, tier, split, path), to_table([])
             table = arrow().concat_tables([table, to_table(rows[start : start + _ROWS_ADDED_AT_ONCE])])
         yield path, shards.encode(table)
+
+    def _complete_columns(self) -> None:
+        """pandas and `datasets` need the same ones in every shard, not only in those that get rewritten."""
+        tables = ((path, shards.with_all_columns(path)) for path in self.shards())
+        older = ((path, shards.encode(table)) for path, table in tables if table is not None)
+        if first := next(older, None):
+            durable.replace_files(self.folder, chain([first], older))
 
     def _note_finished(self, keys: Iterable[tuple[str, ...]]) -> None:
         self._finished.executemany("INSERT OR IGNORE INTO finished VALUES (?, ?, ?)", keys)

@@ -30,11 +30,11 @@ class Kernel(NamedTuple):
     spec: str | None = None
     obstacle: tuple[str, str] | None = None  # its cause and detail
 
-    def as_unit(self, origin: Origin, group: str) -> Unit | Unusable:
+    def as_unit(self, origin: Origin, group: str, flags: tuple[str, ...] = ()) -> Unit | Unusable:
         if self.obstacle:
             return Unusable(self.name, origin, *self.obstacle)
         file = file_name(self.name.rpartition("::")[2])
-        return Unit("kernel", self.name, {file: self.text}, (file,), origin, group, self.spec)
+        return Unit("kernel", self.name, {file: self.text}, (file,), origin, group, self.spec, flags=flags)
 
 
 class Compiled:
