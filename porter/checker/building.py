@@ -150,10 +150,10 @@ class Builder:
         common += ["-D__CUDACC_RDC__"] * (self._program.relocatable_device_code and self._dialect == "cuda")
         for header in ("porter_prelude.h", *map(_as_included, headers)):
             common += ["-include", header]
-        host, device = (
-            rewriter.scan(self._preprocess(unit, (*common, *(f"-D{macro}" for macro in macros))))
-            for macros in _pass_macros(self._dialect, wave_size)
-        )
+        passes = [[f"-D{macro}" for macro in macros] for macros in _pass_macros(self._dialect, wave_size)]
+        # Unlike nvcc, clang gives -fopenmp to the host's pass alone.
+        passes[1] += ["-U_OPENMP"] * (self._program.openmp and self._dialect == "hip")
+        host, device = (rewriter.scan(self._preprocess(unit, (*common, *own))) for own in passes)
         return host, device
 
     def _preprocess(self, unit: Unit, flags: tuple[str, ...]) -> str:

@@ -24,6 +24,18 @@ def test_a_folder_that_porter_wrote_names_its_own_target(tmp_path):
     assert (record["target"], record["verdict"]) == ("cpu", "match")
 
 
+def test_only_the_host_of_a_hip_port_has_openmp(tmp_path):
+    head = "#ifdef _OPENMP\n#include <omp.h>\n#define THREADS omp_get_num_threads()\n"
+    head += "#else\n#define THREADS 0\n#endif\n"
+    on_host = DOUBLER.replace("int main", "int threads() { return THREADS; }\nint main")
+    on_device = DOUBLER.replace("first + threadIdx.x", "first + threadIdx.x + sizeof(Real)")
+    real = "#ifdef _OPENMP\n#define Real double\n#else\n#define Real float\n#endif\n"
+    makefile = "main:\n\tnvcc -Xcompiler -fopenmp k.cu -o main\n"
+    for text, verdict in ((head + on_host, "match"), (real + on_device, "mismatch")):
+        lay_out(tmp_path, {f"{verdict}/Makefile": makefile, f"{verdict}/k.cu": text})
+        assert checked("check", verdict, cwd=tmp_path)[1]["verdict"] == verdict
+
+
 def test_a_candidate_without_a_build_takes_the_originals_macros(tmp_path):
     makefile = "main:\n\tnvcc -DFACTOR=5 k.cu -o main\n"
     lay_out(tmp_path, {"cuda/Makefile": makefile, "cuda/k.cu": DOUBLER, "theirs.cpp": DOUBLER_IN_HIP})
