@@ -193,7 +193,8 @@ def test_a_program_keeps_the_standard_and_link_settings_of_its_build(tmp_path, c
         "app: main.cu step.cu\n\tnvcc -std=c++20 -rdc=true -Xcompiler -fopenmp main.cu step.cu -o app -lm\n"
     )
     (source / "step.h").write_text(
-        "static_assert(__cplusplus >= 202002 && _OPENMP);\n__device__ int step();\n#define STEP step()\n"
+        "#ifndef __CUDA_ARCH__\nstatic_assert(__cplusplus >= 202002 && _OPENMP);\n#endif\n"
+        "__device__ int step();\n#define STEP step()\n"
     )
     (source / "step.cu").write_text("__device__ int step() { return 2; }\n")
     (source / "main.cu").write_text(PROGRAM.replace("atoi(words[1])", "2"))
