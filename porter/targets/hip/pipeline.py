@@ -28,6 +28,7 @@ from porter.targets.hip.libraries.namespaces import translate_namespaces
 from porter.targets.hip.libraries.runtime_source import warn_of_runtime_source
 from porter.targets.hip.libraries.words import adapt_library_uses
 from porter.targets.hip.names import ERROR_READERS, rename_uses, translate_define, warn_of_unknown_calls
+from porter.targets.hip.openmp import warn_of_openmp_tests
 from porter.targets.hip.own_names import cuda_uses
 from porter.targets.hip.pasting import find_pastes, translate_paste
 from porter.targets.hip.prototypes import repeat_execution_spaces
@@ -142,6 +143,7 @@ def apply_rules(rewrites: dict[File, Rewrite], group: Group) -> set[File]:
     """Rules that claim words come before plain renaming. Returns the files that launch kernels."""
     for rewrite in rewrites.values():
         translate_compiler_macros(rewrite)
+        warn_of_openmp_tests(rewrite)
         adapt_dialect(rewrite)
         leave_shared_objects_raw(rewrite)
     avoid_clashes(rewrites)

@@ -123,6 +123,14 @@ DIAGNOSED = [
         "template <class T> T one() { T v{1}, zero{0}; return v; }\nauto v = one<float4>();",
     ),
     ("P0311", "warning", "#if __CUDA_ARCH__ >= 700\n#define THREADS 1024\n#endif"),
+    ("P0301", "warning", "__global__ void k(int* x) {\n#ifdef _OPENMP\n*x = 1;\n#endif\n}"),
+    (
+        "P0301",
+        "warning",
+        "#if _OPENMP\nconst int n = 2;\n#else\nconst int n = 1;\n#endif\n#define N n\n"
+        "__device__ int f() { return N; }",
+    ),
+    ("P0301", "warning", "#ifndef _OPENMP\n#define N 1\n#endif\n__device__ int f() { return N; }"),
     ("P0104", "warning", "#include <helper_cuda.h>"),
     ("P0201", "error", "surface<void, 2> image;"),
     ("P0201", "error", "double quantile(double p) { return normcdfinv(p); }"),
@@ -160,6 +168,8 @@ def test_diagnostics(tmp_path, code, severity, text):
         "void f(int* m) { do { seen = *m; } while (atomicCAS(m, seen, 1) != seen); }",
         "void f() { if (wide) a = __any_sync(~0u, 1); else b = __any_sync(~0u, 0); }",
         "template <class T> T copy(T a) { T b{a}, zero{0}; return b; }\nfloat4 v;",
+        "#ifdef _OPENMP\n#define N 4\nint f(int n) { int i = n; return i; }\n#endif\nint g() { return N; }\n"
+        "__device__ int h(int n) { int i = n; return i; }",
         "void check(cudaError_t e) {}\nvoid check_driver(CUresult r) {}",
         "struct Mine { int deviceOverlap; } mine; int a = mine.deviceOverlap;",
     ],
