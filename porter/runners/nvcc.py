@@ -61,11 +61,15 @@ def _suffix(unit: Unit) -> str:
     return ".cpp" if unit.language == "c++" else ".cu"
 
 
+def program_flags(program: Program) -> list[str]:
+    """What the program's own settings add for a CUDA unit."""
+    return ["-Xcompiler=-fopenmp"] * program.openmp + ["-rdc=true"] * program.relocatable_device_code
+
+
 def _unit_flags(program: Program, unit: Unit) -> list[str]:
-    flags = ["-Xcompiler=-fopenmp"] * program.openmp
     if unit.language in ("c", "c++"):
-        return flags
-    return [*flags, *EXTRAS, *["-rdc=true"] * program.relocatable_device_code]
+        return ["-Xcompiler=-fopenmp"] * program.openmp
+    return [*EXTRAS, *program_flags(program)]
 
 
 def _link_flags(program: Program, compiler: toolchains.Compiler) -> list[str]:

@@ -19,7 +19,7 @@ from porter.datasets.assembly.options import Options
 from porter.datasets.rows import Assembly, Row
 from porter.errors import PorterError
 from porter.program import Unit
-from porter.runners import listings
+from porter.runners import listings, nvcc
 from porter.runners.listings import Rejected, Text
 
 LABEL = "compiled from verified source; not itself run"
@@ -77,8 +77,8 @@ def _of_original(original: _Original, options: Options) -> tuple[Assembly, ...]:
         root = Path(name).resolve() / "original"
         program = texts.original_in(root, row.unit)
         units = [unit for unit in program.units if unit.language == "cuda"]
-        own = (*["-Xcompiler=-fopenmp"] * program.openmp, *["-rdc=true"] * program.relocatable_device_code)
-        flags = (*(flag for flag in own if flag not in options.nvcc_flags), *options.nvcc_flags)
+        own = [flag for flag in nvcc.program_flags(program) if flag not in options.nvcc_flags]
+        flags = (*own, *options.nvcc_flags)
         for architecture in options.nvidia:
             compiled = partial(_for_nvidia, architecture=architecture, flags=flags)
             found += _listed(row, "original", root, units, architecture, compiled)
